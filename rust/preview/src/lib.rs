@@ -1,0 +1,19 @@
+//! Pictures of skeletons, weights and bent poses, drawn on the CPU.
+//!
+//! [`sheet`] lays out everything worth seeing of one character. [`Tile`] draws a single view, and
+//! [`Image::grid`] joins views into a contact sheet.
+
+mod bones;
+mod camera;
+mod image;
+mod palette;
+mod raster;
+mod shade;
+mod sheet;
+mod tile;
+
+pub use camera::Camera;
+pub use image::Image;
+pub use palette::{Colour, joint_colour, weight_colours};
+pub use sheet::{Options, sheet};
+pub use tile::Tile;

@@ -1,0 +1,72 @@
+use glam::Vec3;
+use noto_sans_mono_bitmap::RasterHeight;
+use sinew_core::{Mesh, Skeleton};
+
+use crate::{Camera, Colour, Image, bones, camera::Projection, palette, shade::Projected};
+
+/// One view of a mesh, framed to fit. Start from [`Tile::new`] and set the fields that differ.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tile<'a> {
+    /// Vertex positions, at rest or posed.
+    pub positions: &'a [Vec3],
+    /// Indices into `positions`.
+    pub triangles: &'a [[u32; 3]],
+    /// Where it is seen from.
+    pub camera: Camera,
+    /// A colour for each vertex, or plain clay.
+    pub colours: Option<&'a [Colour]>,
+    /// Joints to draw over the mesh.
+    pub skeleton: Option<&'a Skeleton>,
+    /// Points to mark over everything else.
+    pub marks: &'a [(Vec3, Colour)],
+    /// The centre and radius of a close-up.
+    pub focus: Option<(Vec3, f32)>,
+    /// The caption.
+    pub label: &'a str,
+}
+
+impl<'a> Tile<'a> {
+    /// The whole mesh in plain clay.
+    pub fn new(positions: &'a [Vec3], triangles: &'a [[u32; 3]], camera: Camera) -> Self {
+        Self { positions, triangles, camera, colours: None, skeleton: None, marks: &[], focus: None, label: "" }
+    }
+
+    /// Draws it, on the calling thread.
+    pub fn draw(&self, width: usize, height: usize) -> Image {
+        let size = [width.max(1), height.max(1)];
+        let projection = self.projection(size);
+        let mesh = Mesh {
+            positions: self.positions.iter().map(|&point| projection.apply(point)).collect(),
+            triangles: self.triangles.iter().filter(|triangle| self.is_near_focus(triangle)).copied().collect(),
+            parts: Vec::new(),
+        };
+        let plain = if self.skeleton.is_some() { palette::SLATE } else { palette::CLAY };
+        let mut image = Projected { mesh: &mesh, colours: self.colours, plain }.draw(size);
+        if let Some(skeleton) = self.skeleton {
+            bones::draw(&mut image, skeleton, &projection, |joint| self.is_within(joint, 1.2));
+        }
+        for &(point, colour) in self.marks {
+            let centre = projection.apply(point).truncate();
+            image.dot(centre, 3.0, palette::PAGE);
+            image.dot(centre, 2.2, colour);
+        }
+        image.write(8, 5, self.label, RasterHeight::Size16, palette::TEXT);
+        image
+    }
+
+    fn projection(&self, size: [usize; 2]) -> Projection {
+        let joints = self.skeleton.iter().flat_map(|skeleton| &skeleton.joints).filter(|joint| joint.deforms);
+        let points = self.positions.iter().copied().chain(joints.map(|joint| joint.position));
+        Projection::fitting(self.camera, points.filter(|&point| self.is_within(point, 1.0)), size)
+    }
+
+    /// A close-up leaves out the rest of the body, which might stand in the way.
+    fn is_near_focus(&self, triangle: &[u32; 3]) -> bool {
+        triangle.iter().any(|&vertex| self.is_within(self.positions[vertex as usize], 1.5))
+    }
+
+    fn is_within(&self, point: Vec3, radii: f32) -> bool {
+        self.focus.is_none_or(|(centre, radius)| point.distance(centre) <= radius * radii)
+    }
+}
