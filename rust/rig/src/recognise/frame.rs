@@ -1,0 +1,59 @@
+//! Which way a skeleton stands and faces.
+
+use glam::Vec3;
+use sinew_core::{Axis, Bone, Frame, Role, Side, Skeleton};
+
+use super::tree::mean;
+
+/// The axes that a skeleton's roles imply, or `None` when it has too few to tell.
+pub fn implied_frame(skeleton: &Skeleton) -> Option<Frame> {
+    let at = |role: Role| skeleton.find(role).map(|joint| skeleton.joints[joint].position);
+    let with_roles = || skeleton.joints.iter().filter_map(|joint| Some((joint.role?, joint.position)));
+    let all = |bone: Bone| with_roles().filter(move |(role, _)| role.bone == bone).map(|(_, position)| position);
+    let on_left = with_roles().filter(|(role, _)| role.side == Side::Left);
+    let across: Vec3 = on_left.filter_map(|(role, position)| Some(position - at(role.mirrored())?)).sum();
+    let left = across.try_normalize().map(|left| Axis::nearest(left).vector());
+    let snap = |direction: Vec3, beside: Vec3| {
+        direction.reject_from_normalized(beside).try_normalize().map(|direction| Axis::nearest(direction).vector())
+    };
+    let front = mean(all(Bone::Head)).or(mean(all(Bone::Hips)))?;
+    let trunk = front - mean(all(Bone::Hips).filter(|&hips| hips != front)).or(mean(all(Bone::Tail))).unwrap_or(front);
+    let Some(left) = left else {
+        let level = trunk.reject_from_normalized(Vec3::Y).length() > trunk.y.abs();
+        return snap(trunk, Vec3::Y).filter(|_| level).map(|forward| Frame { up: Vec3::Y, forward });
+    };
+    let upright = if mean(all(Bone::UpperLeg)).is_some() {
+        mean(all(Bone::Foot)).or(mean(all(Bone::LowerLeg))).zip(mean(all(Bone::UpperLeg))).map(|(low, hip)| hip - low)
+    } else {
+        None
+    };
+    // Legs say little when they crouch, and a trunk when it is level, but their sum points up either way.
+    let has_arms = all(Bone::UpperArm).chain(all(Bone::UpperLeg)).chain(all(Bone::Wing)).next().is_some();
+    let up = match upright.and_then(Vec3::try_normalize) {
+        Some(rise) => snap(rise + 0.5 * trunk.normalize_or_zero(), left),
+        None if all(Bone::Leg).next().is_none() && has_arms && all(Bone::Tail).next().is_none() => snap(trunk, left),
+        None => snap(leg_rise(skeleton) + 0.5 * left.cross(-trunk).normalize_or_zero(), left),
+    }?;
+    Some(Frame { up, forward: left.cross(up) })
+}
+
+/// The mean direction from the feet of a many-legged body to its hip joints.
+fn leg_rise(skeleton: &Skeleton) -> Vec3 {
+    let rise = |joint: &sinew_core::Joint| {
+        let above = skeleton.joints[joint.parent?].position;
+        joint.role.filter(|role| role.bone == Bone::Leg && role.link > 0).map(|_| above - joint.position)
+    };
+    skeleton.joints.iter().filter_map(rise).sum::<Vec3>().normalize_or_zero()
+}
+
+/// Which way the feet or the head point, for a skeleton whose left and right are not known.
+pub(super) fn facing_cue(skeleton: &Skeleton, up: Vec3) -> Vec3 {
+    let middle = |bone: Bone| {
+        let joints = skeleton.joints.iter().filter(|joint| joint.role.is_some_and(|role| role.bone == bone));
+        mean(joints.map(|joint| joint.position))
+    };
+    let between = |from, to| Some((middle(to)? - middle(from)?).reject_from_normalized(up));
+    let (feet, trunk) = (between(Bone::Foot, Bone::Toes), between(Bone::Hips, Bone::Head));
+    let lean = middle(Bone::Head).zip(middle(Bone::Hips)).map(|(head, hips)| (head - hips).normalize_or_zero().dot(up));
+    feet.or(trunk.filter(|_| lean.is_some_and(|lean| lean < 0.9))).unwrap_or_default()
+}
