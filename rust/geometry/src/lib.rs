@@ -2,9 +2,16 @@
 
 mod bvh;
 mod bvh_build;
+mod crossings;
+mod grid;
 mod sets;
 mod surface;
+mod symmetry;
+mod volume;
 
 pub use bvh::{Bvh, Closest, Hit};
+pub use grid::Grid;
 pub use sets::DisjointSets;
 pub use surface::{Shell, Surface};
+pub use symmetry::{Mirror, MirrorSearch, sample_surface};
+pub use volume::{Fill, Volume};
