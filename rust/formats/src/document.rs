@@ -1,0 +1,113 @@
+use sinew_core::{Axis, Mesh, Result, Skeleton, Skin};
+
+use crate::{
+    error::one_line,
+    gltf::{Gltf, Layout, vrm},
+    patch,
+};
+
+/// The kind of file that a document came from. For a ZIP, the kind of the model inside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+#[non_exhaustive]
+pub enum Format {
+    /// GLB or glTF.
+    Gltf,
+    Vrm,
+    Fbx,
+    Obj,
+    Stl,
+}
+
+impl Format {
+    /// The format that a file's extension names.
+    pub(crate) fn of(name: &str) -> Option<Self> {
+        match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+            "glb" | "gltf" => Some(Self::Gltf),
+            "vrm" => Some(Self::Vrm),
+            "fbx" => Some(Self::Fbx),
+            "obj" => Some(Self::Obj),
+            "stl" => Some(Self::Stl),
+            _ => None,
+        }
+    }
+}
+
+/// What a file declares about the axes of [`Document::mesh`]. Artists do not always follow it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AxisHints {
+    /// Away from the floor. OBJ and STL do not say.
+    pub up: Option<Axis>,
+    /// The way that the character faces. Only VRM, which enforces it, says.
+    pub forward: Option<Axis>,
+}
+
+/// The rig that a file came with.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SourceRig {
+    /// Its joints at rest, in world space. A repeated or missing name is made unique here, but not in the file.
+    pub skeleton: Skeleton,
+    /// A row for each vertex. A rigid mesh under a joint is weighted to it. A vertex that no joint moves has no weight.
+    pub skin: Skin,
+}
+
+/// A character as read from a file, and all that is needed to write it back.
+#[derive(Clone, Debug)]
+pub struct Document {
+    /// The default scene's triangles at rest, in world space, in the order of the file's meshes.
+    /// Primitives that share vertices in the file share them here.
+    pub mesh: Mesh,
+    /// The file's own skeleton and weights.
+    pub rig: Option<SourceRig>,
+    /// What was missing or left out, one line each.
+    pub warnings: Vec<String>,
+    /// What the file declares about its axes.
+    pub axes: AxisHints,
+    /// The kind of file.
+    pub format: Format,
+    gltf: Gltf,
+    layout: Layout,
+}
+
+impl Document {
+    pub(crate) fn new(gltf: Gltf, format: Format, mut warnings: Vec<String>) -> Result<Self> {
+        let (layout, mesh, rig) = Layout::extract(&gltf, &mut warnings)?;
+        let forward = vrm::forward(&gltf.json);
+        let up = (!matches!(format, Format::Obj | Format::Stl)).then_some(Axis::PosY);
+        let format = match format {
+            Format::Gltf | Format::Vrm if forward.is_some() => Format::Vrm,
+            Format::Vrm => Format::Gltf,
+            other => other,
+        };
+        let warnings = warnings.iter().map(|warning| one_line(warning)).collect();
+        Ok(Self { mesh, rig, warnings, axes: AxisHints { up, forward }, format, gltf, layout })
+    }
+
+    /// The document as a GLB, with whatever rig it has.
+    pub fn to_glb(&self) -> Result<Vec<u8>> {
+        self.gltf.pack()
+    }
+
+    /// A GLB with this rig in place of any old one. [`Self::replacement_warnings`] says what is lost.
+    ///
+    /// Here and in the other writers, weights are normalised, and a vertex with none follows joint 0.
+    pub fn with_rig(&self, skeleton: &Skeleton, skin: &Skin) -> Result<Vec<u8>> {
+        patch::replace_rig(self.gltf.clone(), &self.layout, skeleton, skin)?.pack()
+    }
+
+    /// What [`Self::with_rig`] removes from this document, one line each.
+    pub fn replacement_warnings(&self) -> Vec<String> {
+        patch::losses(&self.gltf, &self.layout)
+    }
+
+    /// A GLB with new weights for the file's own skeleton, whose nodes and animations are untouched.
+    pub fn with_weights(&self, skin: &Skin) -> Result<Vec<u8>> {
+        patch::extend_rig(self.gltf.clone(), &self.layout, None, skin)?.pack()
+    }
+
+    /// Like [`Self::with_weights`], for a skeleton that starts with the file's own joints. The rest are added.
+    pub fn with_added_joints(&self, skeleton: &Skeleton, skin: &Skin) -> Result<Vec<u8>> {
+        patch::extend_rig(self.gltf.clone(), &self.layout, Some(skeleton), skin)?.pack()
+    }
+}

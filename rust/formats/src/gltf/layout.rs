@@ -1,0 +1,221 @@
+//! Gathers a document's primitives into one world-space mesh, and remembers where each came from.
+
+use std::ops::Range;
+
+use glam::{Affine3A, DAffine3, Vec3};
+use serde_json::Value;
+use sinew_core::{Error, Mesh, Part, Result};
+
+use super::{
+    Gltf, Tree,
+    json::{self, index, items, text},
+    source_rig::{Joints, WeightReader},
+};
+use crate::{
+    SourceRig,
+    error::{check_counts, invalid},
+};
+
+const TRIANGLES: usize = 4;
+const STRIP: usize = 5;
+const FAN: usize = 6;
+
+/// How stored vertices reach the world at rest.
+#[derive(Clone, Debug)]
+pub(crate) enum Placement {
+    Uniform(DAffine3),
+    /// A skin whose rest pose is not its bind pose moves each vertex differently.
+    Posed(Vec<Affine3A>),
+}
+
+/// The vertices of one primitive at one node, or of several that share them.
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    pub node: usize,
+    pub primitives: Vec<usize>,
+    /// Its rows in the mesh.
+    pub rows: Range<usize>,
+    pub placement: Placement,
+    pub skinned: bool,
+}
+
+/// The link between a document and the mesh and skeleton that were read from it.
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    pub tree: Tree,
+    pub blocks: Vec<Block>,
+    pub joints: Joints,
+}
+
+impl Placement {
+    /// A transform, or the identity if it moves none of the points by more than rounding error.
+    pub fn uniform(transform: DAffine3, points: &[Vec3]) -> Self {
+        Self::Uniform(if same_effect(&transform, &DAffine3::IDENTITY, reach(points)) {
+            DAffine3::IDENTITY
+        } else {
+            transform
+        })
+    }
+
+    pub fn apply(&self, points: &mut [Vec3]) {
+        match self {
+            Self::Uniform(transform) if *transform == DAffine3::IDENTITY => {}
+            Self::Uniform(transform) => {
+                points.iter_mut().for_each(|point| *point = transform.transform_point3(point.as_dvec3()).as_vec3());
+            }
+            Self::Posed(each) => {
+                points.iter_mut().zip(each).for_each(|(point, own)| *point = own.transform_point3(*point))
+            }
+        }
+    }
+}
+
+/// The greatest coordinate.
+pub(super) fn reach(points: &[Vec3]) -> f64 {
+    points.iter().fold(Vec3::ZERO, |most, point| most.max(point.abs())).max_element().into()
+}
+
+/// Whether two transforms agree, as far as the single precision of their sources can tell, on points within `reach`.
+pub(super) fn same_effect(a: &DAffine3, b: &DAffine3, reach: f64) -> bool {
+    const TOLERANCE: f64 = 4e-6;
+    let tolerance = TOLERANCE * b.matrix3.x_axis.length();
+    a.matrix3.abs_diff_eq(b.matrix3, tolerance) && a.translation.abs_diff_eq(b.translation, tolerance * reach)
+}
+
+impl Layout {
+    pub fn extract(gltf: &Gltf, warnings: &mut Vec<String>) -> Result<(Self, Mesh, Option<SourceRig>)> {
+        let tree = Tree::of(gltf)?;
+        let instances = instances(gltf, &tree, warnings)?;
+        let joints = Joints::of(gltf, &tree, &instances)?;
+        let mut blocks = find_blocks(gltf, &instances)?;
+        let mut mesh = Mesh::default();
+        let mut weights = WeightReader::new(gltf, &tree, &joints, &blocks);
+        for block in &mut blocks {
+            let node = &gltf.list("nodes")[block.node];
+            let attributes = &primitives(gltf, node)[block.primitives[0]]["attributes"];
+            let mut points = gltf.vectors(&attributes["POSITION"])?;
+            let skinned = weights.read(block, attributes, &points)?;
+            block.skinned = skinned.is_some();
+            block.placement = skinned.unwrap_or_else(|| Placement::uniform(tree.world[block.node], &points));
+            block.placement.apply(&mut points);
+            mesh.positions.append(&mut points);
+            add_parts(gltf, block, &mut mesh)?;
+        }
+        if mesh.triangles.is_empty() {
+            return Err(invalid("the file holds no mesh: it has no triangles"));
+        }
+        mesh.validate()?;
+        let skin = weights.finish();
+        let rig = joints.skeleton(gltf, &tree)?.map(|skeleton| SourceRig { skeleton, skin });
+        Ok((Self { tree, blocks, joints }, mesh, rig))
+    }
+
+    pub fn vertex_count(&self) -> usize {
+        self.blocks.last().map_or(0, |block| block.rows.end)
+    }
+}
+
+fn mesh_of<'a>(gltf: &'a Gltf, node: &Value) -> &'a Value {
+    index(&node["mesh"]).map_or(&Value::Null, |mesh| &gltf.json["meshes"][mesh])
+}
+
+pub(super) fn primitives<'a>(gltf: &'a Gltf, node: &Value) -> &'a [Value] {
+    items(&mesh_of(gltf, node)["primitives"])
+}
+
+/// The nodes that show a mesh, in the order of their meshes: those of the default scene, or all if it has none.
+fn instances(gltf: &Gltf, tree: &Tree, warnings: &mut Vec<String>) -> Result<Vec<usize>> {
+    let mut found = Vec::new();
+    for (number, node) in gltf.list("nodes").iter().enumerate() {
+        if node["extensions"].get("EXT_mesh_gpu_instancing").is_some() {
+            return Err(Error::Unsupported("GPU instances cannot be skinned; export without them".into()));
+        }
+        if let Some(mesh) = node.get("mesh") {
+            found.push((json::reference(mesh, gltf.list("meshes").len(), "mesh")?, number));
+        }
+    }
+    found.sort_unstable();
+    let shown = tree.members(&gltf.json["scenes"][index(&gltf.json["scene"]).unwrap_or(0)]);
+    let hidden = found.iter().filter(|&&(_, node)| !shown[node]).count();
+    if hidden > 0 && hidden < found.len() {
+        warnings.push(format!("meshes outside the default scene get no weights: there are {hidden}"));
+        found.retain(|&(_, node)| shown[node]);
+    }
+    Ok(found.into_iter().map(|(_, node)| node).collect())
+}
+
+/// Lays out the rows from counts alone, so that a mesh past the limits is refused before it is read.
+fn find_blocks(gltf: &Gltf, instances: &[usize]) -> Result<Vec<Block>> {
+    let (mut blocks, mut vertices, mut corners) = (Vec::<Block>::new(), 0, 0);
+    for &node in instances {
+        let primitives = primitives(gltf, &gltf.list("nodes")[node]);
+        for (number, primitive) in primitives.iter().enumerate() {
+            let Some(positions) = primitive["attributes"].get("POSITION") else { continue };
+            let count = gltf.accessor(positions)?.1.count;
+            corners +=
+                primitive.get("indices").map_or(Ok(count), |list| gltf.accessor(list).map(|list| list.1.count))?;
+            let shares = |block: &&mut Block| {
+                block.node == node
+                    && ["attributes", "targets"]
+                        .iter()
+                        .all(|key| primitives[block.primitives[0]][key] == primitive[key])
+            };
+            match blocks.last_mut().filter(shares) {
+                Some(block) => block.primitives.push(number),
+                None if count == 0 => return Err(invalid(format!("accessor {positions} is empty"))),
+                None => {
+                    let (rows, placement) = (vertices..vertices + count, Placement::Uniform(DAffine3::IDENTITY));
+                    blocks.push(Block { node, primitives: vec![number], rows, placement, skinned: false });
+                    vertices += count;
+                }
+            }
+            check_counts(vertices, corners / 3)?;
+        }
+    }
+    Ok(blocks)
+}
+
+fn add_parts(gltf: &Gltf, block: &Block, mesh: &mut Mesh) -> Result<()> {
+    let node = &gltf.list("nodes")[block.node];
+    let name = mesh_of(gltf, node)["name"].as_str().unwrap_or(text(&node["name"]));
+    for &number in &block.primitives {
+        let primitive = &primitives(gltf, node)[number];
+        let triangles = gltf.triangles(primitive, block.rows.len())?.unwrap_or_default();
+        let start = mesh.triangles.len();
+        mesh.triangles.extend(triangles.iter().map(|triangle| triangle.map(|corner| corner + block.rows.start as u32)));
+        let used = || mesh.triangles[start..].as_flattened().iter().map(|&corner| corner as usize);
+        let vertices = match block.primitives.len() {
+            1 => block.rows.clone(),
+            _ => used().min().zip(used().max()).map_or(block.rows.clone(), |(first, last)| first..last + 1),
+        };
+        let material =
+            index(&primitive["material"]).map_or("", |material| text(&gltf.json["materials"][material]["name"]));
+        mesh.parts.push(Part {
+            name: name.into(),
+            material: material.into(),
+            vertices,
+            triangles: start..mesh.triangles.len(),
+        });
+    }
+    Ok(())
+}
+
+impl Gltf {
+    /// A primitive's triangles, or `None` for points and lines.
+    pub fn triangles(&self, primitive: &Value, vertices: usize) -> Result<Option<Vec<[u32; 3]>>> {
+        let corners = match primitive.get("indices") {
+            Some(indices) => self.integers(indices, 1)?,
+            None => (0..vertices as u32).collect(),
+        };
+        if let Some(corner) = corners.iter().find(|&&corner| corner as usize >= vertices) {
+            return Err(invalid(format!("a triangle uses vertex {corner} of a primitive that has only {vertices}")));
+        }
+        let runs = corners.windows(3).enumerate();
+        Ok(match index(&primitive["mode"]).unwrap_or(TRIANGLES) {
+            TRIANGLES => Some(corners.as_chunks().0.to_vec()),
+            STRIP => Some(runs.map(|(step, run)| [run[0], run[1 + step % 2], run[2 - step % 2]]).collect()),
+            FAN => Some(runs.map(|(_, run)| [run[1], run[2], corners[0]]).collect()),
+            _ => None,
+        })
+    }
+}

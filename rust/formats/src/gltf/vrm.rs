@@ -1,0 +1,43 @@
+//! What VRM 0.x and 1.0 say about a character.
+
+use serde_json::Value;
+use sinew_core::{Axis, Bone, Role, Side};
+
+use super::json::{entries, index, items, text};
+
+/// The way that a VRM faces, or `None` if the document is not one.
+pub fn forward(root: &Value) -> Option<Axis> {
+    let has = |name: &str| root["extensions"].get(name).is_some();
+    has("VRMC_vrm").then_some(Axis::PosZ).or(has("VRM").then_some(Axis::NegZ))
+}
+
+/// The humanoid's nodes, with their roles.
+pub fn humanoid(root: &Value) -> impl Iterator<Item = (usize, Option<Role>)> {
+    let bones = |extension: &str| &root["extensions"][extension]["humanoid"]["humanBones"];
+    let old = items(bones("VRM")).iter().map(|bone| (bone, role(text(&bone["bone"]), true)));
+    let new = entries(bones("VRMC_vrm")).map(|(name, bone)| (bone, role(name, false)));
+    old.chain(new).filter_map(|(bone, role)| Some((index(&bone["node"])?, role)))
+}
+
+fn role(name: &str, version_0: bool) -> Option<Role> {
+    let name = name.to_ascii_lowercase();
+    let sided = |prefix: &str, side| name.strip_prefix(prefix).map(|rest| (side, rest));
+    let (side, name) = sided("left", Side::Left).or(sided("right", Side::Right)).unwrap_or((Side::Centre, &name));
+    let (name, link) = match name {
+        "chest" => ("spine", 1),
+        "upperchest" => ("spine", 2),
+        // Version 1.0 renamed the thumb's first two links.
+        "thumbmetacarpal" => ("thumb", 0),
+        "thumbproximal" if !version_0 => ("thumb", 1),
+        _ => (["proximal", "intermediate", "distal"].into_iter().zip(0..))
+            .find_map(|(suffix, link)| Some((name.strip_suffix(suffix)?, link)))
+            .unwrap_or((name, 0)),
+    };
+    let bone = Bone::ALL.iter().find(|bone| bone.name().replace('_', "") == name)?;
+    Some(Role::new(*bone, side).link(link))
+}
+
+/// Whether an extension describes a VRM's rig, as opposed to its materials.
+pub fn is_rig_extension(name: &str) -> bool {
+    name == "VRM" || name.starts_with("VRMC_") && !name.starts_with("VRMC_materials")
+}

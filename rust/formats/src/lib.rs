@@ -1,0 +1,20 @@
+//! Reads a character from any supported file, and writes it back as one GLB with a rig.
+//!
+//! Every source becomes a glTF document. Writing patches that document's JSON, so that data which
+//! Sinew does not understand survives.
+
+mod build;
+mod document;
+mod error;
+mod files;
+mod gltf;
+pub mod limits;
+mod names;
+mod output;
+mod patch;
+mod read;
+
+pub use build::write_glb;
+pub use document::{AxisHints, Document, Format, SourceRig};
+pub use output::write_atomically;
+pub use read::{read, read_bytes, read_skeleton};
