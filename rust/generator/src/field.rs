@@ -175,6 +175,9 @@ impl Field {
             }
             so_far = step.combine(so_far, own);
         }
+        if steps.iter().all(|step| step.blend == 0.0 && !step.carves) {
+            steps.retain(|step| step.distance(centre) <= so_far + 2.0 * radius);
+        }
         (so_far, Self { steps })
     }
 

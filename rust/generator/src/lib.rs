@@ -8,21 +8,27 @@
 //!
 //! Characters are in metres, stand on y = 0 and face +Z.
 
+mod creature;
 mod field;
 mod humanoid;
 mod mesher;
 mod model;
 mod patch;
 mod preset;
+mod simplify;
 mod wing;
 
 use sinew_core::{BodyPlan, Bone, Joint, Mesh, Skeleton};
 
+pub use creature::{Creature, Species};
 pub use humanoid::{Build, Fingers, Hair, Humanoid, Pose, Skirt};
 pub use preset::Preset;
 
 /// Cells along the longest side at [`Detail::Draft`].
 const DRAFT_CELLS: f32 = 96.0;
+/// Cells along the longest side at [`Detail::Game`], and the error allowed in thinning them as a share of that side.
+const GAME_CELLS: f32 = 640.0;
+const GAME_TOLERANCE: f32 = 0.0013;
 
 /// What a part of the mesh is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,6 +110,8 @@ pub enum Detail {
     Cells(u32),
     /// About this many triangles. There are about half as many vertices.
     Triangles(usize),
+    /// Meshed finely, then thinned where it is flat, like a game asset. It takes a few seconds.
+    Game,
 }
 
 /// Something to generate.
@@ -112,6 +120,14 @@ pub enum Detail {
 pub enum Design {
     /// A figure on two legs.
     Humanoid(Humanoid),
+    /// An animal or a monster.
+    Creature(Creature),
+}
+
+impl From<Humanoid> for Design {
+    fn from(humanoid: Humanoid) -> Self {
+        Self::Humanoid(humanoid)
+    }
 }
 
 impl Design {
@@ -119,10 +135,14 @@ impl Design {
     pub fn generate(&self, detail: Detail) -> Character {
         let (model, plan) = match self {
             Self::Humanoid(humanoid) => (humanoid.model(), BodyPlan::Biped),
+            Self::Creature(creature) => creature.model(),
         };
-        let with_cells = |cells: f32| model.mesh(plan, model.size() / cells.clamp(24.0, 4096.0), |patch, _| patch);
+        let with_cells = |cells: f32| model.mesh(plan, model.size() / cells.clamp(24.0, 4096.0), |patch| patch);
         match detail {
             Detail::Draft => with_cells(DRAFT_CELLS),
+            Detail::Game => model.mesh(plan, model.size() / GAME_CELLS, |patch| {
+                simplify::simplify(&patch, model.size() * GAME_TOLERANCE)
+            }),
             Detail::Cells(cells) => with_cells(cells as f32),
             Detail::Triangles(wanted) => {
                 let refine =

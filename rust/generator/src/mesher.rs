@@ -23,18 +23,25 @@ struct Crossing {
     position: Vec3,
     /// One bit for each corner that is inside.
     inside: u8,
+    /// The solid that is nearest.
+    owner: usize,
 }
 
-/// The union of some solids. Each keeps its own carving.
-pub(crate) fn union_distance(solids: &[Field], p: Vec3) -> f32 {
-    solids.iter().map(|solid| solid.distance(p)).fold(f32::MAX, f32::min)
+/// What is left of a solid in one part of the grid, and its place among the solids.
+type Numbered = (usize, Field);
+
+fn union_distance(solids: &[Numbered], p: Vec3) -> f32 {
+    solids.iter().map(|(_, solid)| solid.distance(p)).fold(f32::MAX, f32::min)
 }
 
-pub(crate) fn mesh(solids: &[Field], cell: f32, zones: &[FineZone]) -> Patch {
+/// The skin of the union of some solids, and for each vertex the solid that it lies on.
+pub(crate) fn mesh(solids: &[Field], cell: f32, zones: &[FineZone]) -> (Patch, Vec<usize>) {
     let bounds = Bounds::of(solids.iter().map(Field::bounds).flat_map(|bounds| [bounds.min, bounds.max]));
     let grid = Grid([0, 1, 2].map(|axis| planes(axis, bounds, cell, zones)));
     let cells = UVec3::from_array([0, 1, 2].map(|axis| grid.0[axis].len() as u32 - 1));
-    connect(&grid.cross(solids, UVec3::ZERO, cells))
+    let numbered: Vec<Numbered> = solids.iter().cloned().enumerate().collect();
+    let crossings = grid.cross(&numbered, UVec3::ZERO, cells);
+    (connect(&crossings), crossings.iter().map(|crossing| crossing.owner).collect())
 }
 
 /// Planes laid outwards from zero, so that a mirrored model gets a mirrored mesh.
@@ -65,15 +72,18 @@ impl Grid {
         Vec3::from_array([0, 1, 2].map(|axis| self.0[axis][at[axis] as usize]))
     }
 
-    fn cross(&self, solids: &[Field], low: UVec3, high: UVec3) -> Vec<Crossing> {
+    fn cross(&self, solids: &[Numbered], low: UVec3, high: UVec3) -> Vec<Crossing> {
         let (min, max) = (self.point(low), self.point(high));
         let radius = min.distance(max) * 0.51;
-        let near: Vec<_> = solids.iter().map(|solid| solid.near((min + max) * 0.5, radius)).collect();
+        let near: Vec<_> = solids.iter().map(|(_, solid)| solid.near((min + max) * 0.5, radius)).collect();
         let nearest = near.iter().map(|(distance, _)| *distance).fold(f32::MAX, f32::min);
         if nearest.abs() > radius {
             return Vec::new();
         }
-        let solids: Vec<Field> = near.into_iter().filter(|(d, _)| *d < 3.0 * radius).map(|(_, solid)| solid).collect();
+        let matters = |(old, (distance, solid)): (&Numbered, (f32, Field))| {
+            (distance <= nearest + 2.0 * radius).then_some((old.0, solid))
+        };
+        let solids: Vec<Numbered> = solids.iter().zip(near).filter_map(matters).collect();
         let axis = (high - low).max_position();
         let blocks = (high - low)[axis].div_ceil(BLOCK);
         if blocks == 1 {
@@ -88,7 +98,7 @@ impl Grid {
         first
     }
 
-    fn cross_block(&self, solids: &[Field], low: UVec3, high: UVec3) -> Vec<Crossing> {
+    fn cross_block(&self, solids: &[Numbered], low: UVec3, high: UVec3) -> Vec<Crossing> {
         let lattice = |size: UVec3| {
             (0..size.element_product()).map(move |i| UVec3::new(i % size.x, i / size.x % size.y, i / size.x / size.y))
         };
@@ -98,17 +108,17 @@ impl Grid {
         let crossing = |at: UVec3| {
             let values: [f32; 8] = std::array::from_fn(|corner| value(at + corner_offset(corner)));
             let inside = (0..8).map(|corner| u8::from(values[corner] < 0.0) << corner).sum();
-            (inside != 0 && inside != u8::MAX).then(|| Crossing {
-                cell: low + at,
-                position: self.place(solids, low + at, values),
-                inside,
+            (inside != 0 && inside != u8::MAX).then(|| {
+                let position = self.place(solids, low + at, values);
+                let nearest = solids.iter().min_by(|a, b| a.1.distance(position).total_cmp(&b.1.distance(position)));
+                Crossing { cell: low + at, position, inside, owner: nearest.map_or(0, |solid| solid.0) }
             })
         };
         lattice(size - 1).filter_map(crossing).collect()
     }
 
     /// The mean of a cell's edge crossings, drawn onto the surface.
-    fn place(&self, solids: &[Field], cell: UVec3, values: [f32; 8]) -> Vec3 {
+    fn place(&self, solids: &[Numbered], cell: UVec3, values: [f32; 8]) -> Vec3 {
         let corner = |corner: usize| self.point(cell + corner_offset(corner));
         let (mut sum, mut count) = (Vec3::ZERO, 0.0);
         for (a, b) in (0..8).flat_map(|a| [1, 2, 4].map(|bit| (a, a | bit))) {

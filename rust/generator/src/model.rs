@@ -81,19 +81,24 @@ impl Model {
     pub fn eyeball(&mut self, side: Side, head: Option<usize>, centre: Vec3, gaze: Vec3, iris: (f32, Paint)) {
         let (radius, turn) = (gaze.length(), Quat::from_rotation_arc(Vec3::Z, gaze.normalize()));
         let bands = [
-            (0.0, iris.0 * 0.5, 2, Paint("pupil", 0x1a1420)),
-            (iris.0 * 0.5, iris.0 * 0.88, 1, iris.1),
+            (0.0, iris.0 * 0.52, 2, Paint("pupil", 0x1a1420)),
+            (iris.0 * 0.52, iris.0 * 0.88, 1, iris.1),
             (iris.0 * 0.88, iris.0, 1, Paint("pupil", 0x1a1420)),
             (iris.0, PI, 7, Paint("eye white", 0xfaf8f5)),
         ];
-        for (from, to, rows, paint) in bands {
+        let mut add_band = |turn: Quat, radius: f32, (from, to, rows, paint): (f32, f32, u32, Paint)| {
             let band = Patch::sheet(20, rows, |around, along| {
-                let ((sine, cosine), (ring, ahead)) =
-                    ((around * TAU).sin_cos(), (from + (to - from) * along).sin_cos());
+                let (sine, cosine) = (around * TAU).sin_cos();
+                let (ring, ahead) = (from + (to - from) * along).sin_cos();
                 centre + turn * Vec3::new(cosine * ring, sine * ring, ahead) * radius
             });
             self.surface(Label("eyes", PartKind::Eye, paint), band);
+        };
+        for band in bands {
+            add_band(turn, radius, band);
         }
+        let glint = turn * Quat::from_rotation_y(-0.4 * iris.0 * side.sign()) * Quat::from_rotation_x(-0.36 * iris.0);
+        add_band(glint, radius * 1.006, (0.0, iris.0 * 0.2, 1, bands[3].3));
         self.chain(Role::new(Bone::Eye, side), head, &[centre, centre + gaze]);
     }
 
@@ -106,15 +111,13 @@ impl Model {
         Bounds::of(self.pieces.iter().map(bounds).flat_map(|bounds| [bounds.min, bounds.max])).size()
     }
 
-    /// Meshes every piece, passing each meshed solid through `finish`.
-    pub fn mesh(&self, plan: BodyPlan, cell: f32, finish: impl Fn(Patch, PartKind) -> Patch + Sync) -> Character {
+    /// Meshes every piece, passing each solid that is not melted through `finish`.
+    pub fn mesh(&self, plan: BodyPlan, cell: f32, finish: impl Fn(Patch) -> Patch + Sync) -> Character {
         let melts = |piece: &&(Label, Form)| self.fused && !matches!(piece.0.1, PartKind::Eye | PartKind::Face);
         let (melted, apart): (Vec<_>, Vec<_>) = self.pieces.iter().partition(melts);
-        let mut patches = melt(&melted, cell, &finish);
+        let mut patches = melt(&melted, cell);
         patches.par_extend(apart.par_iter().map(|(label, form)| match form {
-            Form::Solid(field, zones) => {
-                (*label, finish(mesher::mesh(std::slice::from_ref(field), cell, zones), label.1))
-            }
+            Form::Solid(field, zones) => (*label, finish(mesher::mesh(std::slice::from_ref(field), cell, zones).0)),
             Form::Surface(patch) => (*label, patch.clone()),
         }));
         let mut parts: Vec<(Label, Patch)> = Vec::new();
@@ -135,7 +138,7 @@ impl Model {
 }
 
 /// One skin over all the pieces, cut into patches by the piece that each triangle lies on.
-fn melt(pieces: &[&(Label, Form)], cell: f32, finish: impl Fn(Patch, PartKind) -> Patch) -> Vec<(Label, Patch)> {
+fn melt(pieces: &[&(Label, Form)], cell: f32) -> Vec<(Label, Patch)> {
     if pieces.is_empty() {
         return Vec::new();
     }
@@ -146,19 +149,14 @@ fn melt(pieces: &[&(Label, Form)], cell: f32, finish: impl Fn(Patch, PartKind) -
                 solids.push(field.clone());
                 all_zones.extend(zones.iter().filter(|_| label.1 == PartKind::Body));
             }
-            Form::Surface(patch) => solids.push(patch.thickened(cell * 0.7)),
+            Form::Surface(patch) => solids.push(patch.thickened(cell * 0.8)),
         }
     }
-    let skin = finish(mesher::mesh(&solids, cell, &all_zones), PartKind::Body);
-    let boxes: Vec<Bounds> = solids.iter().map(Field::bounds).collect();
-    let owner = |triangle: &[u32; 3]| {
-        let centre = triangle.iter().map(|&vertex| skin.positions[vertex as usize]).sum::<Vec3>() / 3.0;
-        let near = (0..solids.len()).filter(|&i| centre.clamp(boxes[i].min, boxes[i].max).distance(centre) < cell);
-        near.map(|i| (i, solids[i].distance(centre))).min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(i, _)| i)
+    let (skin, owners) = mesher::mesh(&solids, cell, &all_zones);
+    let owned = |piece: usize| {
+        let owners = &owners;
+        skin.triangles.iter().copied().filter(move |triangle| owners[triangle[0] as usize] == piece)
     };
-    let owners: Vec<usize> = skin.triangles.par_iter().map(owner).collect();
-    let owned =
-        |piece: usize| skin.triangles.iter().zip(&owners).filter(move |pair| *pair.1 == piece).map(|pair| *pair.0);
     pieces.iter().enumerate().map(|(index, piece)| (piece.0, skin.with_triangles(owned(index)))).collect()
 }
 

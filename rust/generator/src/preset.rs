@@ -2,7 +2,7 @@ use std::{fmt, str::FromStr};
 
 use sinew_core::Error;
 
-use crate::{Build, Character, Design, Detail, Fingers, Hair, Humanoid, Pose, Skirt};
+use crate::{Build, Character, Creature, Design, Detail, Fingers, Hair, Humanoid, Pose, Skirt, Species};
 
 macro_rules! presets {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
@@ -50,6 +50,26 @@ presets! {
     Figurine = "figurine",
     /// The sample character: face, ponytail, clothes, skirt and cape.
     Hero = "hero",
+    /// Ears, a tail, eyeballs and an open mouth with teeth and a tongue.
+    Quadruped = "quadruped",
+    /// Four legs, membrane wings, a long neck, eyeballs and an open mouth.
+    Dragon = "dragon",
+    /// Spread wings and a closed beak.
+    Bird = "bird",
+    /// Fins and eyeballs.
+    Fish = "fish",
+    /// Lying straight.
+    Snake = "snake",
+    /// Lying in an S.
+    CurvedSnake = "curved-snake",
+    /// Six legs and antennae.
+    Insect = "insect",
+    /// Eight legs.
+    Spider = "spider",
+    /// Five arms and no head.
+    Starfish = "starfish",
+    /// Tentacles and no symmetry.
+    Blob = "blob",
 }
 
 impl Preset {
@@ -58,25 +78,42 @@ impl Preset {
         let bare = Humanoid::default();
         let relaxed = Humanoid { pose: Pose::A, ..bare };
         let dressed = Humanoid { coat: true, belt: true, boots: true, eyes: true, ..relaxed };
-        Design::Humanoid(match self {
-            Self::Human => bare,
-            Self::HumanAPose => relaxed,
-            Self::HumanArmsDown => Humanoid { pose: Pose::ArmsDown, ..bare },
-            Self::Chibi => Humanoid { build: Build::Chibi, fingers: Fingers::Mitten, eyes: true, ..bare },
-            Self::Bulky => Humanoid { build: Build::Bulky, fingers: Fingers::Count(4), ..relaxed },
-            Self::Neckless => Humanoid { build: Build::Neckless, fingers: Fingers::Count(3), ..bare },
-            Self::Foxfolk => Humanoid { digitigrade: true, tail: true, ears: true, ..relaxed },
-            Self::Demon => Humanoid { wings: true, tail: true, ..relaxed },
-            Self::Traveller => Humanoid { trousers: true, backpack: true, hair: Hair::Short, ..dressed },
-            Self::Knight => Humanoid { helmet: true, shoulder_plates: true, cape: true, sword: true, ..dressed },
-            Self::Princess => Humanoid { hair: Hair::Long, skirt: Skirt::Long, boots: false, ..dressed },
+        let plain = |species| Design::Creature(Creature::plain(species));
+        let detailed = |species, open_mouth| Design::Creature(Creature { species, open_mouth, eyes: true });
+        match self {
+            Self::Human => bare.into(),
+            Self::HumanAPose => relaxed.into(),
+            Self::HumanArmsDown => Humanoid { pose: Pose::ArmsDown, ..bare }.into(),
+            Self::Chibi => Humanoid { build: Build::Chibi, fingers: Fingers::Mitten, eyes: true, ..bare }.into(),
+            Self::Bulky => Humanoid { build: Build::Bulky, fingers: Fingers::Count(4), ..relaxed }.into(),
+            Self::Neckless => Humanoid { build: Build::Neckless, fingers: Fingers::Count(3), ..bare }.into(),
+            Self::Foxfolk => Humanoid { digitigrade: true, tail: true, ears: true, ..relaxed }.into(),
+            Self::Demon => Humanoid { wings: true, tail: true, ..relaxed }.into(),
+            Self::Traveller => Humanoid { trousers: true, backpack: true, hair: Hair::Short, ..dressed }.into(),
+            Self::Knight => {
+                Humanoid { trousers: true, helmet: true, shoulder_plates: true, cape: true, sword: true, ..dressed }
+                    .into()
+            }
+            Self::Princess => Humanoid { hair: Hair::Long, skirt: Skirt::Long, boots: false, ..dressed }.into(),
             Self::Figurine => {
                 Humanoid { build: Build::Stylised, hair: Hair::TwinTails, skirt: Skirt::Short, fused: true, ..relaxed }
+                    .into()
             }
             Self::Hero => {
                 Humanoid { build: Build::Stylised, hair: Hair::Ponytail, skirt: Skirt::Short, cape: true, ..dressed }
+                    .into()
             }
-        })
+            Self::Quadruped => detailed(Species::Quadruped, true),
+            Self::Dragon => detailed(Species::Dragon, true),
+            Self::Fish => detailed(Species::Fish, false),
+            Self::Bird => plain(Species::Bird),
+            Self::Snake => plain(Species::Snake),
+            Self::CurvedSnake => plain(Species::CurvedSnake),
+            Self::Insect => plain(Species::Insect),
+            Self::Spider => plain(Species::Spider),
+            Self::Starfish => plain(Species::Starfish),
+            Self::Blob => plain(Species::Blob),
+        }
     }
 
     /// The character at [`Detail::Draft`].

@@ -38,7 +38,7 @@ impl Build {
     fn measures(self) -> Measures {
         let [leg, trunk, neck, head, arm, chest, waist, hips, limbs, hands] = match self {
             Self::Realistic => [0.92, 0.56, 0.05, 0.235, 0.54, 1.0, 1.0, 1.0, 1.0, 1.0],
-            Self::Stylised => [0.80, 0.45, 0.04, 0.30, 0.44, 0.77, 0.70, 0.86, 0.84, 0.95],
+            Self::Stylised => [0.80, 0.45, 0.022, 0.31, 0.44, 0.77, 0.72, 0.86, 0.84, 0.92],
             Self::Chibi => [0.32, 0.29, 0.0, 0.42, 0.24, 0.68, 0.85, 0.72, 0.8, 0.7],
             Self::Bulky => [0.84, 0.70, 0.02, 0.24, 0.64, 1.75, 1.7, 1.4, 1.7, 1.5],
             Self::Neckless => [0.55, 0.58, -0.11, 0.40, 0.46, 1.5, 1.9, 1.45, 1.25, 1.2],
@@ -95,7 +95,7 @@ pub(super) fn build(design: &Humanoid, model: &mut Model) -> Figure {
     let arms = Side::BOTH.map(|side| arm(design, m, side, upper_chest, model));
     let legs = Side::BOTH.map(|side| leg(design, m, side, hips, model));
     let mut skin = trunk.clone();
-    let neck_radius = if design.build == Build::Neckless { 0.16 } else { 0.05 * m.chest };
+    let neck_radius = if design.build == Build::Neckless { 0.16 } else { 0.047 * m.chest.min(1.4) };
     skin.add(Shape::cone(on_spine(0.92), pivot, neck_radius * 1.05, neck_radius), 0.025);
     for (arm, leg) in arms.iter().zip(&legs) {
         skin.append(&arm.field).append(&arm.hand.field).append(&leg.thigh).append(&leg.lower);
@@ -111,13 +111,13 @@ pub(super) fn build(design: &Humanoid, model: &mut Model) -> Figure {
 
 fn trunk(m: Measures) -> Field {
     let mut field = Field::default();
-    let mut mass = |level: f32, ahead: f32, radii: Vec3| {
-        field.add(Shape::ellipsoid(vec3(0.0, m.level(level), ahead), radii), 0.04 * m.chest);
-    };
-    mass(0.07, -0.012 * m.hips, vec3(0.145 * m.hips, m.trunk * 0.21, 0.102 * m.hips));
-    mass(0.35, 0.0, vec3(0.115 * m.waist, m.trunk * 0.27, 0.085 * m.waist));
-    mass(0.67, 0.006, vec3(0.142 * m.chest, m.trunk * 0.27, 0.105 * m.chest));
-    mass(0.86, -0.016 * m.chest, vec3(0.15 * m.chest, m.trunk * 0.11, 0.062 * m.chest));
+    let (waist, depth) = (vec3(0.0, m.level(0.34), 0.0), 0.086 * m.waist);
+    let seat = vec3(0.0, m.level(0.08), -0.012 * m.hips);
+    field.add(Shape::blade(seat, waist, [0.104 * m.hips, depth], Vec3::X, 1.38), 0.0);
+    let chest = vec3(0.0, m.level(0.88) - 0.104 * m.chest, 0.004);
+    field.add(Shape::blade(waist, chest, [depth, 0.106 * m.chest], Vec3::X, 1.38), 0.0);
+    let yoke = vec3(0.15 * m.chest, m.trunk * 0.11, 0.062 * m.chest);
+    field.add(Shape::ellipsoid(vec3(0.0, m.level(0.86), -0.016 * m.chest), yoke), 0.04 * m.chest);
     field
 }
 
@@ -140,7 +140,7 @@ fn arm(design: &Humanoid, m: Measures, side: Side, chest: Option<usize>, model: 
     let wrist_radius = 0.012 * (m.limbs + m.hands);
     let mut field = Field::default();
     field.add(Shape::cone(shoulder, elbow, 0.05 * m.limbs, 0.035 * m.limbs), 0.018 * m.limbs);
-    field.add(Shape::cone(elbow.lerp(wrist, 0.25), wrist, 0.039 * m.limbs, wrist_radius), 0.008);
+    field.add_run(&[(elbow, 0.035 * m.limbs), (elbow.lerp(wrist, 0.3), 0.038 * m.limbs), (wrist, wrist_radius)], 0.0);
     let hand = Hand::new(design.fingers, side, wrist, turn, m.hands, lower, model);
     Arm { points: [shoulder, elbow, wrist], field, hand, clavicle }
 }
@@ -163,8 +163,8 @@ fn leg(design: &Humanoid, m: Measures, side: Side, hips: Option<usize>, model: &
     let (mut thigh, mut lower) = (Field::default(), Field::default());
     thigh.add(Shape::cone(hip.lerp(knee, 0.1), knee, 0.08 * r, 0.048 * r), 0.016);
     let calf = knee.lerp(shin[1], 0.3) - Vec3::Z * 0.014 * r;
-    lower.add(Shape::cone(knee, calf, 0.043 * r, 0.052 * r), 0.008);
-    lower.add(Shape::cone(calf, shin[1], 0.052 * r, 0.031 * r), 0.002);
+    lower.add(Shape::cone(knee, calf, 0.048 * r, 0.052 * r), 0.0);
+    lower.add(Shape::cone(calf, shin[1], 0.052 * r, 0.031 * r), 0.0);
     lower.add(Shape::cone(shin[1], ankle, 0.031 * r, 0.031 * r), 0.0);
     lower.add(Shape::cone(ankle, ball, 0.032 * foot, 0.026 * foot), 0.015);
     let heel = at(1.2, 0.026 * foot, -0.036 * foot);
@@ -189,7 +189,7 @@ fn add_extras(design: &Humanoid, figure: &Figure, model: &mut Model, skin: &mut 
             tips: [at(1.05, 0.35), at(0.92, -0.08), at(0.56, -0.34)],
             flank: vec3(0.05 * m.waist, m.level(0.35), -0.075 * m.waist),
             radius: 0.036,
-            membrane: 0.014,
+            membrane: 0.017,
         };
         for side in Side::BOTH {
             wing.add(side, figure.upper_chest, model, skin);

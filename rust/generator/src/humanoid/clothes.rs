@@ -83,7 +83,7 @@ fn add_coat(design: &Humanoid, figure: &Figure, model: &mut Model) {
             .carve(Shape::beyond(elbow.lerp(wrist, 0.92), along), HEM);
         model.solid(Label("bracers", PartKind::Clothes, LEATHER), bracer);
     }
-    for level in [0.46, 0.58, 0.7] {
+    for level in [0.45, 0.56, 0.67] {
         let mut button = Field::default();
         button.add(Shape::ellipsoid(on_trunk(figure, 0.0, level, 0.012), vec3(0.01, 0.01, 0.007)), 0.0);
         model.fine_solid(Label("buttons", PartKind::Clothes, GOLD), button, 0.006);
@@ -118,7 +118,7 @@ fn add_boots(figure: &Figure, model: &mut Model) {
 
 /// Cloth with a band of trim along its hem. The two share their border.
 fn add_trimmed(label: Label, [columns, rows]: [u32; 2], point: impl Fn(f32, f32) -> Vec3, model: &mut Model) {
-    const TRIM: f32 = 0.94;
+    const TRIM: f32 = 0.955;
     model.surface(label, Patch::sheet(columns, rows, |u, v| point(u, v * TRIM)));
     model.surface(Label(label.0, label.1, GOLD), Patch::sheet(columns, 1, |u, v| point(u, TRIM + v * (1.0 - TRIM))));
 }
@@ -173,6 +173,19 @@ fn add_cape(figure: &Figure, model: &mut Model) {
         spline(&profile, down).0 - Vec3::Z * 0.022 * down * (across * 4.0 * PI).cos()
     };
     add_trimmed(Label("cape", PartKind::Cape, CRIMSON), [40, 18], |u, v| point(1.0 - 2.0 * u, v), model);
+    let cowl = Patch::sheet(24, 8, |around, along| {
+        let ((x, z), (up, out)) = ((around.fract() * TAU).sin_cos(), (along.fract() * TAU).sin_cos());
+        let ring =
+            vec3(x * (0.095 + 0.034 * out), 0.034 * up - 0.034 * z - 0.01 * out, z * (0.092 + 0.03 * out) - 0.008);
+        Vec3::Y * m.level(0.96) + ring * m.chest
+    });
+    model.surface(Label("cowl", PartKind::Clothes, CRIMSON), cowl);
+    let mut clasp = Field::default();
+    clasp.add(
+        Shape::ellipsoid(vec3(0.0, m.level(0.96) - 0.04 * m.chest, 0.112 * m.chest), vec3(0.019, 0.019, 0.01)),
+        0.0,
+    );
+    model.fine_solid(Label("buttons", PartKind::Clothes, GOLD), clasp, 0.008);
     for side in [Side::Centre, Side::Left, Side::Right] {
         let points = [0.3, 0.5, 0.68, 0.85, 1.0].map(|down| point(side.sign() * 0.7, down));
         model.chain(Role::new(Bone::Cape, side), figure.upper_chest, &points);

@@ -33,7 +33,7 @@ pub(super) fn add(style: Hair, figure: &Figure, model: &mut Model) {
 /// A point `lift` above the scalp, `around` from the front and `down` from the crown. Past the equator it falls.
 fn on_scalp(head: &Head, around: f32, down: f32, lift: f32) -> Vec3 {
     let fall = (down - PI / 2.0).max(0.0);
-    let ring = if fall > 0.0 { 1.0 - 0.2 * fall * fall } else { down.sin() };
+    let ring = if fall > 0.0 { 1.0 - 0.3 * fall * fall } else { down.sin() };
     let height = if fall > 0.0 { -fall } else { down.cos() };
     let p = vec3(around.sin() * ring, height, around.cos() * ring) * (vec3(0.8, 0.83, 0.86) + lift);
     head.at(p.x, p.y + 0.17, p.z - 0.05)
@@ -42,14 +42,15 @@ fn on_scalp(head: &Head, around: f32, down: f32, lift: f32) -> Vec3 {
 fn add_cap(head: &Head, model: &mut Model) {
     let unit = head.scale.y;
     let mut cap = Field::default();
-    cap.add(head.cranium(0.06), 0.0).carve(Shape::beyond(head.at(0.0, 0.0, 0.2), vec3(0.0, -0.75, 0.8)), 0.05 * unit);
+    cap.add(head.cranium(0.085), 0.0).carve(Shape::beyond(head.at(0.0, 0.0, 0.2), vec3(0.0, -0.75, 0.8)), 0.05 * unit);
     model.solid(SHORT, cap);
     // Each lock's bearing at its root and tip, how far down it reaches, and its half-width.
     let fringe = [(0.05, 0.2, 1.52, 0.17), (0.45, 0.62, 1.5, 0.19), (0.85, 0.98, 1.75, 0.17), (1.25, 1.2, 2.5, 0.17)];
-    let back = [(1.65, 1.65, 1.85, 0.22), (2.05, 2.1, 2.3, 0.23), (2.5, 2.55, 2.4, 0.23), (2.93, 2.95, 2.45, 0.23)];
+    let back = [(1.65, 1.65, 1.85, 0.22), (2.05, 2.1, 2.15, 0.23), (2.5, 2.55, 2.25, 0.23), (2.93, 2.95, 2.3, 0.23)];
     for (root, tip, reach, width) in fringe.into_iter().chain(back) {
         for sign in [1.0, -1.0] {
-            let profile = [(0.04, 0.02, 0.35), (0.3, 0.1, 0.8), (0.56, 0.12, 1.0), (0.8, 0.1, 0.72), (1.0, 0.05, 0.02)];
+            let profile =
+                [(0.02, 0.07, 0.35), (0.3, 0.13, 0.8), (0.56, 0.13, 1.0), (0.8, 0.1, 0.72), (1.0, 0.05, 0.02)];
             let path = profile.map(|(t, lift, share): (f32, f32, f32)| {
                 (on_scalp(head, sign * (root + (tip - root) * t * t), reach * t, lift), width * share * unit)
             });

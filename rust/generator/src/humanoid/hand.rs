@@ -12,7 +12,7 @@ use crate::{
 
 const PALM_LENGTH: f32 = 0.092;
 const KNUCKLE_SPAN: f32 = 0.086;
-const FINGER_LENGTHS: [f32; 4] = [0.082, 0.09, 0.083, 0.066];
+const FINGER_LENGTHS: [f32; 4] = [0.074, 0.081, 0.075, 0.06];
 
 pub(super) struct Hand {
     pub field: Field,
@@ -37,7 +37,7 @@ impl Hand {
         let hand = model.chain(Role::new(Bone::Hand, side), forearm, &[wrist, knuckles]);
         let mut field = Field::default();
         let palm =
-            Shape::blade(at(Vec3::X * 0.025), at(Vec3::X * 0.078), [0.0135 * scale, 0.015 * scale], Vec3::Z, 2.7);
+            Shape::blade(at(Vec3::X * 0.025), at(Vec3::X * 0.08), [0.0135 * scale, 0.0155 * scale], Vec3::Z, 2.8);
         field.add(palm, 0.016 * scale);
 
         let (count, thumb) = match fingers {
@@ -50,15 +50,13 @@ impl Hand {
             let across = 0.5 - (index as f32 + 0.5) / count as f32;
             let base = vec3(PALM_LENGTH - 0.06 * across * across, 0.001, across * KNUCKLE_SPAN);
             let run = [0.0, 0.44, 0.73, 1.0].map(|along: f32| {
-                let offset = vec3(along, -0.14 * along * along, along * across * 0.5) * FINGER_LENGTHS[index];
-                (at(base + offset), radius * (1.0 - 0.2 * along))
+                let offset = vec3(along, -0.14 * along * along, along * across * 0.55) * FINGER_LENGTHS[index];
+                (at(base + offset), radius * (1.0 - 0.1 * along))
             });
             if fingers == Fingers::Mitten {
                 field.add(Shape::blade(run[0].0, run[3].0, [0.015 * scale, 0.013 * scale], Vec3::Z, 2.7), 0.004);
             } else {
-                field
-                    .add_run(&[(at(base * vec3(0.6, 1.0, 0.75)), radius * 1.15), run[0]], 0.006 * scale)
-                    .add_run(&run, 0.0);
+                field.add_run(&run, 0.004 * scale);
             }
             model.chain_along(Role::new(bone, side), hand, &run);
         }
@@ -67,7 +65,7 @@ impl Hand {
                 (vec3(0.022, -0.004, 0.018), 0.016),
                 (vec3(0.048, -0.012, 0.048), 0.0118),
                 (vec3(0.07, -0.017, 0.069), 0.0102),
-                (vec3(0.091, -0.02, 0.085), 0.0088),
+                (vec3(0.088, -0.02, 0.081), 0.0092),
             ];
             let run = run.map(|(point, radius)| (at(point), radius * scale));
             field.add_run(&run, 0.01 * scale);

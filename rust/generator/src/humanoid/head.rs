@@ -49,7 +49,7 @@ impl Head {
         face.add(self.cranium(0.0), 0.1 * unit);
         face.add(Shape::ellipsoid(self.at(0.0, -0.3, 0.16), vec3(0.63, 0.55, 0.6) * self.scale), 0.12 * unit);
         face.add(
-            Shape::cone(self.at(0.0, -0.45, 0.25), self.at(0.0, -0.8, 0.5), 0.42 * unit, 0.16 * unit),
+            Shape::cone(self.at(0.0, -0.42, 0.24), self.at(0.0, -0.7, 0.46), 0.46 * unit, 0.21 * unit),
             0.14 * unit,
         );
         face.add(
@@ -74,7 +74,7 @@ impl Head {
         }
         if design.eyes {
             let smile =
-                [-1.0, -0.5, 0.0, 0.5, 1.0].map(|t: f32| (0.15 * t, -0.6 + 0.05 * t * t, 0.017 - 0.009 * t * t));
+                [-1.0, -0.5, 0.0, 0.5, 1.0].map(|t: f32| (0.15 * t, -0.58 + 0.05 * t * t, 0.017 - 0.009 * t * t));
             self.draw(&smile, &face, Paint("lips", 0xa84a48), model);
         }
     }
@@ -84,21 +84,21 @@ impl Head {
         let (x, y, radius) = (0.335, -0.13, 0.27 * size * unit);
         let front = face.hit(self.at(s * x, y, 2.0), Vec3::NEG_Z);
         let outward = vec3(s * 0.36, -0.04, 1.0).normalize();
-        let centre = front - outward * (radius - 0.012 * unit);
-        let opening = vec3(0.195, 0.17, 0.3) * size * unit;
+        let centre = front - outward * (radius + 0.002 * unit);
+        let opening = vec3(0.185, 0.15, 0.3) * size * unit;
         let turn = Quat::from_rotation_arc(Vec3::Z, outward) * Quat::from_rotation_z(s * 0.15);
         skin.carve(Shape::turned_ellipsoid(front + outward * opening.z * 0.2, opening, turn), 0.03 * unit);
-        let gaze = vec3(s * 0.27, 0.02, 1.0).normalize() * radius;
-        model.eyeball(side, self.joint, centre, gaze, (0.52, Paint("iris", 0x2f9e8f)));
+        let gaze = vec3(s * 0.27, 0.0, 1.0).normalize() * radius;
+        model.eyeball(side, self.joint, centre, gaze, (0.56, Paint("iris", 0x2f9e8f)));
 
         let lash = [(0.0, 0.006), (0.22, 0.018), (0.45, 0.027), (0.7, 0.032), (0.9, 0.026), (1.02, 0.006)].map(
             |(t, width)| {
                 let (sine, cosine) = (t * PI).sin_cos();
-                (s * (x - 0.19 * size * cosine), y + size * (0.155 * sine - 0.03 * cosine), width * size)
+                (s * (x - 0.19 * size * cosine), y + size * (0.135 * sine - 0.03 * cosine), width * size)
             },
         );
         self.draw(&lash, face, Paint("lashes", 0x35201c), model);
-        let brow = [(-0.17, 0.29, 0.016), (-0.06, 0.33, 0.022), (0.08, 0.335, 0.018), (0.2, 0.28, 0.005)];
+        let brow = [(-0.17, 0.26, 0.018), (-0.06, 0.295, 0.025), (0.08, 0.305, 0.02), (0.2, 0.26, 0.005)];
         let brow = brow.map(|(across, up, width)| (s * (x + across), y + up * size.sqrt(), width));
         self.draw(&brow, face, Paint("brows", 0x7a3520), model);
     }
