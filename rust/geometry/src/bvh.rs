@@ -101,7 +101,7 @@ impl Bvh {
                     continue;
                 }
                 let (corner, ab, ac) = (packet.corner.lane(lane), packet.ab.lane(lane), packet.ac.lane(lane));
-                let (u, v) = closest_on_triangle(point - corner, ab, ac);
+                let (u, v) = closest_shares(point - corner, ab, ac);
                 let position = corner + ab * u + ac * v;
                 let distance = position.distance_squared(point);
                 if distance <= *limit {
@@ -176,8 +176,14 @@ impl Bvh {
     }
 }
 
+/// The barycentric coordinates of the point of a triangle nearest to `point`. The triangle may have no area.
+pub fn closest_on_triangle(point: Vec3, [a, b, c]: [Vec3; 3]) -> Vec3 {
+    let (u, v) = closest_shares(point - a, b - a, c - a);
+    Vec3::new((1.0 - u - v).max(0.0), u, v)
+}
+
 /// The shares of `ab` and `ac` that reach the triangle's point nearest to `offset`.
-fn closest_on_triangle(offset: Vec3, ab: Vec3, ac: Vec3) -> (f32, f32) {
+fn closest_shares(offset: Vec3, ab: Vec3, ac: Vec3) -> (f32, f32) {
     let normal = ab.cross(ac);
     let area = normal.length_squared();
     // A sliver's normal is rounding noise, and its edges cover it anyway.

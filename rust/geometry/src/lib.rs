@@ -9,7 +9,7 @@ mod surface;
 mod symmetry;
 mod volume;
 
-pub use bvh::{Bvh, Closest, Hit};
+pub use bvh::{Bvh, Closest, Hit, closest_on_triangle};
 pub use grid::Grid;
 pub use sets::DisjointSets;
 pub use surface::{Shell, Surface};

@@ -1,0 +1,199 @@
+//! The line segments that stand for each joint's bone.
+
+use glam::Vec3;
+use sinew_core::{Error, JointKind, Result, Skeleton};
+use sinew_geometry::Bvh;
+
+use crate::twist::Twists;
+
+/// Joints closer than this share of the character's size are in one place.
+pub const SAME_PLACE: f32 = 1e-3;
+/// The extra cost of a branch that leaves a fork at a right angle, as a thigh leaves the hips.
+const BRANCH_COST: f32 = 0.3;
+/// The extra cost of any branch of a fork whose own bone is known.
+const KNOWN_BRANCH_COST: f32 = 0.3;
+/// A leaf is first guessed to be this share of its parent's length.
+const LEAF_GUESS: f32 = 0.3;
+/// A root is outside the body if rays from it escape in more than this share of directions.
+const OUTSIDE_ESCAPES: f32 = 0.45;
+/// How many directions are tried.
+const ESCAPE_RAYS: usize = 48;
+
+/// Part of a bone.
+#[derive(Clone, Copy, Debug)]
+pub struct Segment {
+    pub joint: usize,
+    pub head: Vec3,
+    pub tail: Vec3,
+    /// Multiplies distances to it.
+    pub cost: f32,
+    /// Whether the tail is a guess, to be measured on the mesh.
+    pub guessed: bool,
+}
+
+impl Segment {
+    /// Where a point lies along it: 0 at the head and 1 at the tail.
+    pub fn along(&self, point: Vec3) -> f32 {
+        (point - self.head).dot(self.tail - self.head) / self.head.distance_squared(self.tail).max(1e-12)
+    }
+
+    pub fn closest(&self, point: Vec3) -> Vec3 {
+        self.head.lerp(self.tail, self.along(point).clamp(0.0, 1.0))
+    }
+}
+
+/// A skeleton as the solver sees it.
+pub struct Bones {
+    /// In the body's units.
+    pub skeleton: Skeleton,
+    pub children: Vec<Vec<usize>>,
+    /// The bones that compete for the body's surface. Never empty.
+    pub segments: Vec<Segment>,
+    /// For each joint, whether it moves only the regions that name it.
+    pub reserved: Vec<bool>,
+    pub twists: Twists,
+}
+
+impl Bones {
+    pub fn new(source: &Skeleton, to_unit: impl Fn(Vec3) -> Vec3, reserved: Vec<bool>, bvh: &Bvh) -> Result<Self> {
+        let mut skeleton = source.clone();
+        let mut children = vec![Vec::new(); skeleton.joints.len()];
+        for (index, joint) in skeleton.joints.iter_mut().enumerate() {
+            (joint.position, joint.tail) = (to_unit(joint.position), joint.tail.map(&to_unit));
+            joint.parent.inspect(|&parent| children[parent].push(index));
+        }
+        let twists = Twists::new(&skeleton, &children, &reserved);
+        let mut bones = Self { skeleton, children, segments: Vec::new(), reserved, twists };
+        let (controls, sizes) = (bones.controls(bvh), bones.subtree_lengths());
+        let deforming: Vec<usize> = (0..controls.len()).filter(|&joint| source.joints[joint].deforms).collect();
+        for &joint in &deforming {
+            if !(controls[joint] || bones.reserved[joint] || bones.twists.contains(joint)) {
+                bones.segments.extend(bones.segments_of(joint, &controls, &sizes));
+            }
+        }
+        if bones.segments.is_empty() {
+            bones.segments = deforming.iter().map(|&joint| bones.plain_segment(joint)).collect();
+        }
+        if bones.segments.is_empty() {
+            return Err(Error::InvalidInput("no joint of the skeleton may move a vertex".into()));
+        }
+        Ok(bones)
+    }
+
+    pub fn position(&self, joint: usize) -> Vec3 {
+        self.skeleton.joints[joint].position
+    }
+
+    pub fn parent(&self, joint: usize) -> Option<usize> {
+        self.skeleton.joints[joint].parent
+    }
+
+    /// From a joint to its tail, or else to its first child, or else onwards from its parent.
+    pub fn plain_segment(&self, joint: usize) -> Segment {
+        let head = self.position(joint);
+        let next = self.children[joint].first().map(|&child| self.position(child));
+        let tail = self.skeleton.joints[joint].tail.or(next).unwrap_or(head + self.incoming(joint));
+        Segment { joint, head, tail, cost: 1.0, guessed: false }
+    }
+
+    /// Whether one joint is the other, or at most `steps` above or below it.
+    pub fn in_line(&self, a: usize, b: usize, steps: usize) -> bool {
+        self.skeleton.lineage(a.max(b)).take(steps + 1).any(|joint| joint == a.min(b))
+    }
+
+    /// The step to a joint from its nearest ancestor that is somewhere else.
+    pub fn incoming(&self, joint: usize) -> Vec3 {
+        let mut steps = self.skeleton.lineage(joint).map(|ancestor| self.position(joint) - self.position(ancestor));
+        steps.find(|step| step.length() > SAME_PLACE).unwrap_or(Vec3::ZERO)
+    }
+
+    fn segments_of(&self, joint: usize, controls: &[bool], sizes: &[f32]) -> Vec<Segment> {
+        let head = self.position(joint);
+        let segment = |tail: Vec3, cost: f32, guessed: bool| Segment { joint, head, tail, cost, guessed };
+        let is_limb = |&child: &usize| {
+            let swings = self.skeleton.joints[child].kind != JointKind::Body;
+            !(controls[child] || self.reserved[child] || self.twists.contains(child) || swings)
+        };
+        let limbs: Vec<usize> = self.children[joint].iter().copied().filter(is_limb).collect();
+        if let Some(tail) = self.skeleton.joints[joint].tail {
+            let ends = limbs.iter().map(|&child| self.position(child)).filter(|end| end.distance(tail) > SAME_PLACE);
+            let branches = ends.map(|end| segment(end, 1.0 + KNOWN_BRANCH_COST, false));
+            return branches.chain([segment(tail, 1.0, false)]).collect();
+        }
+        let limbs = if limbs.is_empty()
+            && self.children[joint].len() == 1
+            && self.skeleton.joints[joint].kind != JointKind::Body
+        {
+            self.children[joint].clone()
+        } else {
+            limbs
+        };
+        let apart: Vec<usize> =
+            limbs.iter().copied().filter(|&c| self.position(c).distance(head) > SAME_PLACE).collect();
+        let has_parent_bone = self.parent(joint).is_some_and(|parent| !controls[parent]);
+        let incoming = if has_parent_bone { self.incoming(joint) } else { Vec3::ZERO };
+        match apart[..] {
+            [] if limbs.is_empty() => vec![segment(head + incoming * LEAF_GUESS, 1.0, true)],
+            [] => vec![segment(head, 1.0, false)],
+            [only] => vec![segment(self.position(only), 1.0, false)],
+            _ => {
+                let step = |child: usize| (self.position(child) - head).normalize();
+                let largest = apart.iter().copied().max_by(|&a, &b| sizes[a].total_cmp(&sizes[b]));
+                let onwards = incoming.try_normalize().or(largest.map(step)).unwrap_or_default();
+                let straightest = apart.iter().map(|&child| step(child).dot(onwards)).fold(-1.0, f32::max);
+                let branch = |&child: &usize| {
+                    let bend = (straightest - step(child).dot(onwards)).min(1.0);
+                    segment(self.position(child), 1.0 + BRANCH_COST * bend, false)
+                };
+                apart.iter().map(branch).collect()
+            }
+        }
+    }
+
+    /// The length of all the bones below each joint.
+    fn subtree_lengths(&self) -> Vec<f32> {
+        let mut lengths = vec![0.0; self.children.len()];
+        for joint in (0..lengths.len()).rev() {
+            if let Some(parent) = self.parent(joint) {
+                lengths[parent] += lengths[joint] + self.position(joint).distance(self.position(parent));
+            }
+        }
+        lengths
+    }
+
+    /// Joints of a foreign skeleton that steer it and carry no flesh: roots outside the body, and the targets
+    /// that hang from those and shadow another joint.
+    fn controls(&self, bvh: &Bvh) -> Vec<bool> {
+        let joints = &self.skeleton.joints;
+        let mut controls = vec![false; joints.len()];
+        let mut counts = vec![1; joints.len()];
+        for joint in (0..joints.len()).rev() {
+            self.parent(joint).inspect(|&parent| counts[parent] += counts[joint]);
+        }
+        let shadows = |joint: usize| {
+            let same_place = |other: usize| self.position(other).distance(self.position(joint)) < SAME_PLACE;
+            let carries_more =
+                |other: usize| counts[other] > counts[joint] || counts[other] == counts[joint] && other < joint;
+            let unrelated = |other: usize| !self.in_line(joint, other, joints.len());
+            (0..joints.len()).any(|other| same_place(other) && carries_more(other) && unrelated(other))
+        };
+        for (index, joint) in joints.iter().enumerate() {
+            if joint.tail.is_none() && joint.parent.is_none_or(|parent| controls[parent]) {
+                let in_air = !self.children[index].is_empty() && escapes(bvh, joint.position) > OUTSIDE_ESCAPES;
+                controls[index] = !joint.deforms || in_air || shadows(index);
+            }
+        }
+        controls
+    }
+}
+
+/// The share of directions in which a point sees no surface.
+fn escapes(bvh: &Bvh, point: Vec3) -> f32 {
+    let golden_angle = std::f32::consts::PI * (3.0 - 5f32.sqrt());
+    let direction = |index: usize| {
+        let height = 1.0 - (2 * index + 1) as f32 / ESCAPE_RAYS as f32;
+        (glam::Vec2::from_angle(index as f32 * golden_angle) * (1.0 - height * height).sqrt()).extend(height)
+    };
+    (0..ESCAPE_RAYS).filter(|&ray| !bvh.any_hit(point, direction(ray), f32::INFINITY)).count() as f32
+        / ESCAPE_RAYS as f32
+}

@@ -1,0 +1,117 @@
+//! Skin weights for dirty meshes.
+//!
+//! [`bind`] diffuses heat from each bone over the surface, after Baran and Popović, "Automatic Rigging and
+//! Animation of 3D Characters" (2007). Heat reaches a point only through the inside of the body, and shells
+//! that lie on each other are tied together. [`finish`] is the part that any method's weights go through.
+
+mod body;
+mod bones;
+mod chains;
+mod diffusion;
+mod extents;
+mod finishing;
+mod heat;
+mod links;
+mod nearest;
+mod proxy;
+mod rigid;
+mod row;
+mod rules;
+mod seams;
+mod solver;
+mod topology;
+mod transfer;
+mod twist;
+
+use sinew_core::{Error, MAX_INFLUENCES, Progress, Region, Result, Skeleton, Skin};
+use sinew_geometry::Surface;
+
+use crate::{body::Body, chains::Chains};
+
+pub use transfer::transfer;
+
+/// How to weight a mesh.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BindOptions {
+    /// The most joints that move one vertex, from 1 to [`MAX_INFLUENCES`].
+    pub influences: usize,
+    /// Vertices that follow a rule of their own.
+    pub regions: Vec<Region>,
+}
+
+impl Default for BindOptions {
+    fn default() -> Self {
+        Self { influences: 4, regions: Vec::new() }
+    }
+}
+
+impl BindOptions {
+    /// Options with these influences and regions.
+    pub fn new(influences: usize, regions: Vec<Region>) -> Self {
+        Self { influences, regions }
+    }
+}
+
+/// Weights every source vertex of a surface to a skeleton in the same space.
+pub fn bind(surface: &Surface, skeleton: &Skeleton, options: &BindOptions, progress: &Progress) -> Result<Skin> {
+    let body = Body::new(surface, skeleton, options, &progress.span(0.0, 0.3))?;
+    let chains = Chains::new(&body, progress)?;
+    progress.report(0.35, "finding the bone under each vertex")?;
+    let sources = heat::sources(&body, &chains, progress)?;
+    let links = links::find(&body, &sources, &chains, progress)?;
+    progress.report(0.55, "smoothing weights")?;
+    let rows = diffusion::body_weights(&body.proxy, &sources, &links, progress)?;
+    body.finish(rows, &sources, &chains, &links, &progress.span(0.8, 1.0))
+}
+
+/// Gives weights from any other method the guarantees of [`bind`]: regions honoured, seams closed, hard parts
+/// rigid, twist ramps, no weight on joints that do not deform, and pruning without creases.
+///
+/// `raw` has one row for each source vertex. Rows need not sum to one, and empty ones are filled in.
+pub fn finish(
+    surface: &Surface,
+    skeleton: &Skeleton,
+    raw: &Skin,
+    options: &BindOptions,
+    progress: &Progress,
+) -> Result<Skin> {
+    check_skin(raw, surface.point_of_vertex.len(), skeleton.joints.len(), "the weights to finish")?;
+    let body = Body::new(surface, skeleton, options, &progress.span(0.0, 0.4))?;
+    let chains = Chains::new(&body, progress)?;
+    let sources = heat::sources(&body, &chains, progress)?;
+    let links = links::find(&body, &sources, &chains, progress)?;
+    let given = body.gather(raw);
+    let mut rows = diffusion::body_weights(&body.proxy, &heat::pinned_to(&sources, &given), &links, progress)?;
+    for (row, given) in rows.iter_mut().zip(given).filter(|(_, given)| !given.is_empty()) {
+        *row = given;
+    }
+    body.finish(rows, &sources, &chains, &links, &progress.span(0.8, 1.0))
+}
+
+fn check_influences(influences: usize) -> Result<()> {
+    if (1..=MAX_INFLUENCES).contains(&influences) {
+        return Ok(());
+    }
+    Err(Error::InvalidArgument(format!("influences is {influences}, but must be from 1 to {MAX_INFLUENCES}")))
+}
+
+fn check_skin(skin: &Skin, rows: usize, joints: usize, what: &str) -> Result<()> {
+    let fault = |text: String| Err(Error::InvalidArgument(format!("{what} {text}")));
+    if Some(skin.weights.len()) != rows.checked_mul(skin.influences) || skin.joints.len() != skin.weights.len() {
+        return fault(format!("do not have one row for each of {rows} vertices"));
+    }
+    if skin.weights.iter().any(|weight| !weight.is_finite() || *weight < 0.0) {
+        return fault("are negative or not finite".into());
+    }
+    match skin.joints.iter().zip(&skin.weights).find(|&(&joint, &weight)| weight > 0.0 && joint as usize >= joints) {
+        Some((joint, _)) => fault(format!("use joint {joint}, but there are only {joints} joints")),
+        None => Ok(()),
+    }
+}
+
+/// Rises smoothly from 0 at `from` to 1 at `to`.
+fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
+    let t = ((value - from) / (to - from).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}
