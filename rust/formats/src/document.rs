@@ -84,11 +84,6 @@ impl Document {
         Ok(Self { mesh, rig, warnings, axes: AxisHints { up, forward }, format, gltf, layout })
     }
 
-    /// The document as a GLB, with whatever rig it has.
-    pub fn to_glb(&self) -> Result<Vec<u8>> {
-        self.gltf.pack()
-    }
-
     /// A GLB with this rig in place of any old one. [`Self::replacement_warnings`] says what is lost.
     ///
     /// Here and in the other writers, weights are normalised, and a vertex with none follows joint 0.

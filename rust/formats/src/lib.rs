@@ -3,6 +3,7 @@
 //! Every source becomes a glTF document. Writing patches that document's JSON, so that data which
 //! Sinew does not understand survives.
 
+mod archive;
 mod build;
 mod document;
 mod error;
@@ -13,6 +14,8 @@ mod names;
 mod output;
 mod patch;
 mod read;
+mod scene;
+mod stl;
 
 pub use build::write_glb;
 pub use document::{AxisHints, Document, Format, SourceRig};

@@ -6,3 +6,7 @@ pub const MAX_BYTES: usize = 2 << 30;
 pub const MAX_NODES: usize = 200_000;
 /// The most entries in a ZIP archive.
 pub const MAX_ARCHIVE_ENTRIES: usize = 20_000;
+/// The most that a large entry of a ZIP archive may grow by. Meshes as text reach about 20.
+pub const MAX_COMPRESSION_RATIO: u64 = 200;
+/// The longest side of a texture that has to be converted, in pixels. PNG and JPEG are passed through at any size.
+pub const MAX_TEXTURE_SIDE: u32 = 16_384;

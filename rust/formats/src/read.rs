@@ -4,9 +4,11 @@ use sinew_core::{Error, Result, Skeleton};
 
 use crate::{
     Document, Format,
+    archive::{Archive, is_archive},
     error::{check_size, in_file, invalid},
     files::{Folder, Neighbours, NoFiles, Store, read_file},
     gltf::{self, Gltf},
+    scene, stl,
 };
 
 /// Reads a GLB, glTF, VRM, FBX, OBJ or STL file, or a ZIP that holds one.
@@ -42,15 +44,45 @@ fn read_then<T>(path: &Path, finish: impl FnOnce(Gltf, Format, Vec<String>) -> R
 }
 
 fn parse(name: &str, bytes: Vec<u8>, store: &mut dyn Store, warnings: &mut Vec<String>) -> Result<(Gltf, Format)> {
+    /// A ZIP may hold a ZIP, but no more.
+    const MOST_NESTED: usize = 2;
+    let (mut name, mut bytes, mut archive) = (name.to_owned(), bytes, None);
+    for _ in 0..MOST_NESTED {
+        if is_archive(&name) && !bytes.is_empty() {
+            let archive = archive.insert(Archive::new(bytes)?);
+            name = archive.model(warnings)?;
+            bytes = archive.open(&name)?.unwrap_or_default();
+        }
+    }
+    match archive {
+        Some(mut archive) => parse_model(&name, bytes, &mut archive, warnings).map_err(|error| in_file(&name, error)),
+        None => parse_model(&name, bytes, store, warnings),
+    }
+}
+
+fn parse_model(
+    name: &str,
+    bytes: Vec<u8>,
+    store: &mut dyn Store,
+    warnings: &mut Vec<String>,
+) -> Result<(Gltf, Format)> {
     if bytes.is_empty() {
         return Err(invalid("the file is empty"));
     }
-    let format = Format::of(name)
-        .ok_or_else(|| Error::Unsupported("not a mesh file: use GLB, glTF, VRM, FBX, OBJ, STL or ZIP".into()))?;
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err(invalid("the file is a Git LFS pointer, not the model: run `git lfs pull`"));
+    }
+    let format = Format::of(name).ok_or_else(|| {
+        Error::Unsupported(
+            "not a mesh file that Sinew reads: use GLB, glTF, VRM, FBX, OBJ or STL, or a ZIP of one".into(),
+        )
+    })?;
     let mut neighbours = Neighbours::new(store, name);
     let gltf = match format {
         Format::Gltf | Format::Vrm => gltf::load(bytes, &mut neighbours, warnings)?,
-        _ => return Err(Error::Unsupported("only GLB, glTF and VRM are read".into())),
+        Format::Fbx => scene::load_fbx(&bytes, &mut neighbours, warnings)?,
+        Format::Obj => scene::load_obj(&bytes, &mut neighbours, warnings)?,
+        Format::Stl => stl::load(&bytes)?,
     };
     Ok((gltf, format))
 }

@@ -5,8 +5,9 @@ use serde_json::Value;
 use sinew_core::{Error, Result};
 
 use super::{
-    Bytes, Gltf, images,
+    Bytes, Gltf, compressed, images,
     json::{self, index, items},
+    repair::repair,
 };
 use crate::{error::invalid, files::Neighbours};
 
@@ -44,9 +45,11 @@ pub(crate) fn load(bytes: Vec<u8>, neighbours: &mut Neighbours, warnings: &mut V
     let buffers: Vec<_> = (buffers.iter().enumerate())
         .map(|(number, buffer)| load_buffer(number, buffer, binary.as_ref(), neighbours))
         .collect::<Result<_>>()?;
-    let views =
-        (json::items(&json["bufferViews"]).iter()).map(|view| cut_view(view, &buffers)).collect::<Result<_>>()?;
+    let (views, mut decoded) = (json::items_mut(&mut json, "bufferViews").iter_mut(), 0);
+    let views = views.map(|view| compressed::view_bytes(view, &buffers, &mut decoded)).collect::<Result<_>>()?;
     let mut gltf = Gltf { json, views };
+    compressed::decode_draco(&mut gltf)?;
+    repair(&mut gltf, warnings)?;
     images::embed(&mut gltf, neighbours, warnings)?;
     Ok(gltf)
 }
@@ -95,6 +98,9 @@ fn check_shape(json: &mut Value) -> Result<()> {
 }
 
 fn load_buffer(number: usize, buffer: &Value, binary: Option<&Bytes>, neighbours: &mut Neighbours) -> Result<Bytes> {
+    if compressed::is_fallback(buffer) {
+        return Ok(Vec::new().into());
+    }
     let (name, bytes) = match buffer["uri"].as_str() {
         Some(uri) if uri.starts_with("data:") => (number.to_string(), Some(decode_data_uri(uri)?.into())),
         Some(uri) => (format!("{uri:?}"), neighbours.open(&unescape(uri))?.map(Bytes::from)),

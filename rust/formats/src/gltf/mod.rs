@@ -1,11 +1,13 @@
 //! A glTF document held as plain JSON, with the bytes of each buffer view beside it.
 
 mod accessor;
+mod compressed;
 mod images;
 pub(crate) mod json;
 mod layout;
 mod load;
 mod pack;
+mod repair;
 mod source_rig;
 mod tree;
 pub(crate) mod vrm;
@@ -13,6 +15,7 @@ pub(crate) mod vrm;
 use std::{fmt, ops::Range, sync::Arc};
 
 pub(crate) use accessor::{Component, Usage};
+pub(crate) use images::media_type;
 pub(crate) use layout::{Block, Layout, Placement};
 pub(crate) use load::load;
 use serde_json::{Value, json};

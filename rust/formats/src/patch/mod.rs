@@ -12,7 +12,7 @@ use glam::DAffine3;
 pub(crate) use old_rig::losses;
 use serde_json::json;
 use sinew_core::{Error, Result, Skeleton, Skin};
-pub(crate) use weights::merge_influences;
+pub(crate) use weights::{merge_influences, push_weights};
 
 use self::{nodes::Hierarchy, sweep::Sweep};
 use crate::gltf::{Component, Gltf, Layout, Placement, Usage, json};
@@ -94,7 +94,7 @@ fn attach_skin(gltf: &mut Gltf, hierarchy: &mut Hierarchy, joints: &[usize], hol
 }
 
 /// The inverse, or for a joint scaled to nothing, the inverse of its translation.
-fn invert(transform: DAffine3) -> DAffine3 {
+pub(crate) fn invert(transform: DAffine3) -> DAffine3 {
     let inverse = transform.matrix3.determinant().is_normal().then(|| transform.inverse());
     inverse.unwrap_or(DAffine3::from_translation(-transform.translation))
 }

@@ -1,0 +1,93 @@
+//! Mends the faults that common exporters make and the validator rejects. A sound file is not changed.
+
+use glam::{DVec4, Vec3};
+use rustc_hash::FxHashSet;
+use serde_json::json;
+use sinew_core::Result;
+
+use super::{
+    Component, Gltf, Usage,
+    json::{index, numbers, remove, visit},
+};
+
+/// The validator lets a unit vector's length be off by a little more than this.
+const UNIT_TOLERANCE: f32 = 0.005;
+
+pub(super) fn repair(gltf: &mut Gltf, warnings: &mut Vec<String>) -> Result<()> {
+    for accessor in
+        accessors(gltf, &["meshes/*/primitives/*/attributes/POSITION", "meshes/*/primitives/*/targets/*/POSITION"])
+    {
+        if gltf.accessor(&accessor.into())?.1.component == Component::F32 {
+            let points = gltf.vectors(&accessor.into())?;
+            gltf.set_bounds(accessor, &points);
+        }
+    }
+    let mended = normalise(gltf, "NORMAL", 3)? + normalise(gltf, "TANGENT", 4)?;
+    if mended > 0 {
+        warnings.push(format!("{mended} normals or tangents are not of unit length, and are normalised"));
+    }
+    remove_strides(gltf)?;
+    visit(&mut gltf.json, "nodes/*/rotation", &mut |rotation| {
+        if let Some(turn) = numbers(rotation).map(DVec4::from).filter(|turn| (turn.length() - 1.0).abs() > 1e-5) {
+            *rotation = json!(turn.normalize_or(DVec4::W).to_array());
+        }
+    });
+    Ok(())
+}
+
+/// The accessors at some paths, each once, in order.
+fn accessors(gltf: &mut Gltf, paths: &[&str]) -> std::collections::BTreeSet<usize> {
+    let mut found = std::collections::BTreeSet::new();
+    paths.iter().for_each(|path| visit(&mut gltf.json, path, &mut |value| found.extend(index(value))));
+    found
+}
+
+/// Returns how many directions had to change.
+fn normalise(gltf: &mut Gltf, attribute: &str, width: usize) -> Result<usize> {
+    let mut total = 0;
+    for accessor in accessors(gltf, &[&format!("meshes/*/primitives/*/attributes/{attribute}")]) {
+        if gltf.accessor(&accessor.into())?.1.component != Component::F32 {
+            continue;
+        }
+        let (mut rows, before) = (gltf.floats(&accessor.into(), width)?, total);
+        for row in rows.chunks_mut(width) {
+            let direction = Vec3::from_slice(row);
+            let sound =
+                (direction.length() - 1.0).abs() < UNIT_TOLERANCE && row[3..].iter().all(|sign| sign.abs() == 1.0);
+            if !sound {
+                direction.normalize_or(Vec3::Y).write_to_slice(row);
+                row[3..].iter_mut().for_each(|sign| *sign = 1_f32.copysign(*sign));
+                total += 1;
+            }
+        }
+        if total > before {
+            let mended = gltf.push_attribute(&rows, width);
+            super::json::renumber(&mut gltf.json, &[&format!("meshes/*/primitives/*/attributes/{attribute}")], |old| {
+                (old == accessor).then_some(mended)
+            });
+        }
+    }
+    Ok(total)
+}
+
+/// Only a view of vertex attributes may have a stride.
+fn remove_strides(gltf: &mut Gltf) -> Result<()> {
+    let paths = [
+        "animations/*/samplers/*/input",
+        "animations/*/samplers/*/output",
+        "skins/*/inverseBindMatrices",
+        "meshes/*/primitives/*/indices",
+    ];
+    let mut strided = FxHashSet::default();
+    strided.extend((0..gltf.views.len()).filter(|&view| gltf.json["bufferViews"][view].get("byteStride").is_some()));
+    for number in accessors(gltf, &paths) {
+        let (accessor, shape) = gltf.accessor(&number.into())?;
+        if index(&accessor["bufferView"]).is_some_and(|view| strided.contains(&view)) {
+            let rows = gltf.rows(accessor, shape.count, shape.row_bytes())?;
+            gltf.json["accessors"][number]["bufferView"] =
+                gltf.push_rows(&rows, shape.row_bytes(), Usage::Other).into();
+            remove(&mut gltf.json["accessors"][number], "byteOffset");
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,134 @@
+//! FBX and OBJ, which ufbx parses into one kind of scene.
+//!
+//! The result is flat: meshes in world space, and joints at unit scale. FBX becomes metres with +Y up.
+
+mod geometry;
+mod materials;
+mod skeleton;
+mod textures;
+
+use glam::{DAffine3, DVec3};
+use serde_json::json;
+use sinew_core::{Error, Result};
+use ufbx::{ErrorType, FileFormat, LoadOpts};
+
+use self::{materials::Materials, skeleton::Armature};
+use crate::{
+    error::{check_counts, invalid},
+    files::Neighbours,
+    gltf::Gltf,
+    limits::{MAX_BYTES, MAX_NODES},
+};
+
+/// Deeper than any skeleton, and shallow enough for any stack.
+const MAX_DEPTH: u32 = 1024;
+
+pub(crate) fn load_fbx(bytes: &[u8], neighbours: &mut Neighbours, warnings: &mut Vec<String>) -> Result<Gltf> {
+    let options = LoadOpts {
+        file_format: FileFormat::Fbx,
+        target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
+        target_unit_meters: 1.0,
+        use_blender_pbr_material: true,
+        ..options()
+    };
+    let scene = ufbx::load_memory(without_bom(bytes), options).map_err(|error| failure("FBX", &error))?;
+    if scene.anim_layers.iter().any(|layer| !layer.anim_props.is_empty()) {
+        warnings.push("the FBX file's animation is not carried over".into());
+    }
+    convert(&scene, neighbours, warnings)
+}
+
+pub(crate) fn load_obj(bytes: &[u8], neighbours: &mut Neighbours, warnings: &mut Vec<String>) -> Result<Gltf> {
+    let bytes = without_bom(bytes);
+    let library = material_libraries(bytes, neighbours, warnings)?;
+    let options = LoadOpts { file_format: FileFormat::Obj, obj_mtl_data: ufbx::BlobOpt::Ref(&library), ..options() };
+    let scene = ufbx::load_memory(bytes, options).map_err(|error| failure("OBJ", &error))?;
+    convert(&scene, neighbours, warnings)
+}
+
+fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
+
+fn options<'a>() -> LoadOpts<'a> {
+    let allocator = || ufbx::AllocatorOpts { memory_limit: MAX_BYTES.saturating_mul(2), ..Default::default() };
+    LoadOpts {
+        temp_allocator: allocator(),
+        result_allocator: allocator(),
+        node_depth_limit: MAX_DEPTH,
+        index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
+        ignore_animation: true,
+        clean_skin_weights: true,
+        ..Default::default()
+    }
+}
+
+fn failure(format: &str, error: &ufbx::Error) -> Error {
+    match error.type_ {
+        ErrorType::TruncatedFile => invalid("the file is truncated"),
+        ErrorType::BadIndex => invalid("a face uses a vertex, normal or UV that does not exist"),
+        ErrorType::NodeDepthLimit => Error::LimitExceeded(format!("its nodes are over {MAX_DEPTH} deep")),
+        ErrorType::MemoryLimit | ErrorType::OutOfMemory => {
+            Error::LimitExceeded("it needs too much memory to load".into())
+        }
+        ErrorType::UnsupportedVersion => Error::Unsupported("this version of FBX is not supported".into()),
+        _ => invalid(format!("the file is truncated, damaged or not {format} ({})", error.description)),
+    }
+}
+
+/// The text of every MTL file that an OBJ names.
+fn material_libraries(obj: &[u8], neighbours: &mut Neighbours, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
+    let (mut library, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+    let lines = obj.split(|&byte| byte == b'\n').filter_map(|line| line.trim_ascii().strip_prefix(b"mtllib"));
+    for line in lines.map(|line| String::from_utf8_lossy(line.trim_ascii())).filter(|line| seen.insert(line.clone())) {
+        // The format means several names by spaces, and most exporters mean one.
+        let mut found = Vec::from_iter(neighbours.search(line.trim_matches('"'))?);
+        if found.is_empty() {
+            for name in line.split_whitespace() {
+                found.extend(neighbours.search(name)?);
+            }
+        }
+        if found.is_empty() {
+            warnings.push(format!("material file {line:?} is missing, so its materials are plain"));
+        }
+        found.iter().for_each(|text| library.extend([without_bom(text), b"\n"].concat()));
+    }
+    Ok(library)
+}
+
+fn convert(scene: &ufbx::Scene, neighbours: &mut Neighbours, warnings: &mut Vec<String>) -> Result<Gltf> {
+    if scene.nodes.len() > MAX_NODES {
+        return Err(Error::LimitExceeded(format!(
+            "the scene has {} nodes; the limit is {MAX_NODES}",
+            scene.nodes.len()
+        )));
+    }
+    let instances =
+        || scene.meshes.iter().flat_map(|mesh| mesh.element.instances.iter().map(move |node| (&**mesh, &**node)));
+    check_counts(
+        instances().map(|(mesh, _)| mesh.num_vertices).sum(),
+        instances().map(|(mesh, _)| mesh.num_triangles).sum(),
+    )?;
+
+    let mut gltf = Gltf::new();
+    let mut armature = Armature::new(&mut gltf, scene);
+    let mut materials = Materials::new(neighbours, warnings);
+    for (mesh, node) in instances().filter(|(mesh, _)| mesh.num_triangles > 0) {
+        let binding = armature.bind(&mut gltf, mesh, node);
+        let mut converted = geometry::convert(&mut gltf, mesh, node, &binding, &mut materials)?;
+        let name = [&node.element.name, &mesh.element.name].into_iter().find(|name| !name.is_empty());
+        converted["name"] = name.map_or("Mesh", |name| name).into();
+        let holder = json!({"name": converted["name"], "mesh": gltf.push("meshes", converted.clone())});
+        armature.place(&mut gltf, holder, node, &binding);
+    }
+    armature.finish(&mut gltf);
+    Ok(gltf)
+}
+
+fn vector(v: ufbx::Vec3) -> DVec3 {
+    DVec3::new(v.x, v.y, v.z)
+}
+
+fn affine(m: &ufbx::Matrix) -> DAffine3 {
+    DAffine3::from_cols_array(&[m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23])
+}
