@@ -1,6 +1,26 @@
 //! The finishing that every method's skeleton passes through, and the reading of other people's skeletons.
+//!
+//! A fitted skeleton becomes a [`Draft`], takes the user's [`Edits`], and is then either finished in a
+//! [`Convention`], exchanged for a studio's own skeleton, or grafted onto the rig that a file already has.
 
+mod axes;
+mod budget;
+mod chains;
+mod convention;
+mod draft;
+mod edits;
+mod finish;
+mod graft;
 mod recognise;
+mod studio;
 mod twist;
+mod weights;
 
+pub use chains::{Chain, chains};
+pub use convention::Convention;
+pub use draft::Draft;
+pub use edits::{Bind, ChainEdit, Edits, JointRef, Pin, RegionEdit, Selection};
+pub use finish::Finish;
+pub use graft::graft;
 pub use recognise::{implied_frame, recognise_roles};
+pub use weights::{remap_skin, validate_skin};

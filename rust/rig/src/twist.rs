@@ -1,20 +1,60 @@
 //! Twist bones, which spread a limb's roll along it.
 
-use sinew_core::{Bone, Role};
+use sinew_core::{Bone, Joint, JointKind, Role};
 
+use crate::{Convention, Draft};
+
+/// Limb bones and their twists, the most needed first.
 const TWISTS: [(Bone, Bone); 4] = [
-    (Bone::UpperArm, Bone::UpperArmTwist),
     (Bone::LowerArm, Bone::LowerArmTwist),
+    (Bone::UpperArm, Bone::UpperArmTwist),
     (Bone::UpperLeg, Bone::UpperLegTwist),
     (Bone::LowerLeg, Bone::LowerLegTwist),
 ];
 
+/// The limb bone that a twist bone lies along.
+pub(crate) fn limb_of(twist: Bone) -> Option<Bone> {
+    TWISTS.iter().find(|&&(_, listed)| listed == twist).map(|&(limb, _)| limb)
+}
+
 pub(crate) fn is_twist(bone: Bone) -> bool {
-    TWISTS.iter().any(|&(_, twist)| twist == bone)
+    limb_of(bone).is_some()
 }
 
 /// The role of the first twist joint on a limb bone.
 pub(crate) fn twist_of(limb: Role) -> Option<Role> {
     let &(_, twist) = TWISTS.iter().find(|&&(bone, _)| bone == limb.bone && limb.link == 0)?;
     Some(Role::new(twist, limb.side).chain(limb.chain))
+}
+
+/// Adds twist joints to arms and legs, both sides at once, while the skeleton stays within `most` joints.
+pub(crate) fn add_twists(draft: &mut Draft, convention: Convention, most: usize) {
+    let (stations, chained): (&[f32], bool) = match convention {
+        Convention::Unreal => (&[1.0 / 3.0, 2.0 / 3.0], false),
+        Convention::Cc4 | Convention::Tripo => (&[0.0, 0.5], true),
+        _ => (&[0.5], false),
+    };
+    let mut left_out = false;
+    for (bone, _) in TWISTS {
+        let limb = |(index, joint): (usize, &Joint)| {
+            let role = joint.role.filter(|role| role.bone == bone).and_then(twist_of)?;
+            Some((index, role, joint.position, joint.tail?))
+        };
+        let limbs: Vec<_> = draft.skeleton.joints.iter().enumerate().filter_map(limb).collect();
+        if draft.skeleton.joints.len() + limbs.len() * stations.len() > most {
+            left_out = true;
+            continue;
+        }
+        for (mut parent, role, start, end) in limbs {
+            for (link, &station) in stations.iter().enumerate() {
+                let tail = start.lerp(end, stations.get(link + 1).copied().unwrap_or(1.0));
+                let joint = Joint::with_role(role.link(link as u8), Some(parent), start.lerp(end, station), tail);
+                let added = draft.skeleton.push(Joint { kind: JointKind::Twist, ..joint });
+                parent = if chained { added } else { parent };
+            }
+        }
+    }
+    if left_out {
+        draft.warnings.push("the bone budget leaves no room for some twist bones".into());
+    }
 }

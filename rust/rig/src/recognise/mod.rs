@@ -51,6 +51,11 @@ pub fn recognise_roles(skeleton: &mut Skeleton) {
     }
 }
 
+/// Whether a name is that of an IK target, a socket or the like.
+pub(crate) fn is_control(name: &str) -> bool {
+    words::Hint::of(name).control
+}
+
 fn assign(skeleton: &mut Skeleton, tree: &Tree, layout: &Layout, given: &[Option<Role>]) {
     let mut found = Found { roles: given.to_vec(), taken: given.iter().flatten().copied().collect() };
     trunk::trunk(tree, layout, &mut found);

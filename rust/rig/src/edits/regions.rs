@@ -1,0 +1,75 @@
+//! Edits to the weights.
+
+use sinew_core::{Binding, Error, MAX_INFLUENCES, Mesh, Region, Result, Skeleton, Skin};
+use sinew_geometry::Surface;
+
+use super::{Bind, Edits, Selection};
+use crate::weights::Rows;
+
+impl Edits {
+    /// The points of the surface that a fit should not take for body.
+    pub fn ignored_points(&self, mesh: &Mesh, surface: &Surface) -> Vec<u32> {
+        let ignored = self.regions.iter().filter(|region| region.ignore);
+        let vertices = ignored.flat_map(|region| Selection::vertices(&region.select, mesh, surface));
+        let mut points: Vec<u32> = vertices.map(|vertex| surface.point_of_vertex[vertex as usize]).collect();
+        points.sort_unstable();
+        points.dedup();
+        points
+    }
+
+    /// The regions for a finished skeleton. `previous` is the rig whose weights locked regions keep.
+    pub fn bind_regions(
+        &self,
+        (mesh, surface): (&Mesh, &Surface),
+        skeleton: &Skeleton,
+        previous: Option<(&Skeleton, &Skin)>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<Region>> {
+        let mut regions = Vec::new();
+        for (index, edit) in self.regions.iter().enumerate() {
+            let vertices = Selection::vertices(&edit.select, mesh, surface);
+            if vertices.is_empty() {
+                warnings.push(format!("region {} of the edits holds no vertex of this mesh", index + 1));
+                continue;
+            }
+            let mut rows = Rows::new(MAX_INFLUENCES);
+            let binding = match &edit.bind {
+                Bind::Rigid(joint) => Binding::Rigid(joint.expect(skeleton)?),
+                Bind::Cloth => Binding::Cloth,
+                Bind::Weights(weights) => {
+                    let row = weights.iter().map(|(joint, &weight)| Ok((joint.expect(skeleton)?, weight)));
+                    let row: Vec<(usize, f32)> = row.collect::<Result<_>>()?;
+                    vertices.iter().for_each(|_| rows.push(row.iter().copied()));
+                    Binding::Locked(rows.skin)
+                }
+                Bind::Locked => {
+                    let weighted =
+                        |(_, skin): &(_, &Skin)| vertices.iter().all(|&v| skin.of(v as usize).next().is_some());
+                    let Some((old, skin)) = previous.filter(weighted) else {
+                        let cause = format!("region {} of the edits is locked, but has no weights to keep", index + 1);
+                        return Err(Error::InvalidArgument(cause));
+                    };
+                    let heirs = heirs(old, skeleton);
+                    for &vertex in &vertices {
+                        rows.push(skin.of(vertex as usize).map(|(joint, weight)| (heirs[joint], weight)));
+                    }
+                    Binding::Locked(rows.skin)
+                }
+            };
+            regions.push(Region { vertices, binding });
+        }
+        Ok(regions)
+    }
+}
+
+/// For each old joint, the new one of the same name or role, or else its parent's.
+fn heirs(old: &Skeleton, new: &Skeleton) -> Vec<usize> {
+    let fallback = new.joints.iter().position(|joint| joint.deforms).unwrap_or(0);
+    let mut heirs: Vec<usize> = Vec::with_capacity(old.joints.len());
+    for joint in &old.joints {
+        let named = new.joints.iter().position(|other| other.name == joint.name);
+        let same = named.or_else(|| new.find(joint.role?));
+        heirs.push(same.or(joint.parent.map(|parent| heirs[parent])).unwrap_or(fallback));
+    }
+    heirs
+}
