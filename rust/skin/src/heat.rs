@@ -17,6 +17,10 @@ const HEAT: f32 = 2.0;
 const SHARED_MARGIN: f32 = 0.15;
 /// When the best bone is hidden, others are tried up to this many times its cost.
 const SECOND_CHOICE: f32 = 1.5;
+const DETOUR: f32 = 1.2;
+const DETOUR_POWER: f32 = 4.0;
+const DEPTH_POWER: f32 = 0.0;
+const LENGTH_POWER: f32 = 0.0;
 /// No more rays than this are cast from one node.
 const MOST_RAYS: usize = 6;
 /// The share of the heat that reaches a node whose bone lies outside its own piece.
@@ -101,6 +105,8 @@ struct Scratch {
 fn source_of(body: &Body, nearest: &Nearest, node: usize, scratch: &mut Scratch) -> Source {
     let Scratch { costs, candidates, crossings } = scratch;
     let (position, area) = (body.proxy.positions[node], body.proxy.areas[node]);
+    let closest = nearest.best(position, Vec3::ZERO, costs);
+    let closest = position.distance(body.bones.segments[closest].closest(position)) + LEAST_DISTANCE;
     let cheapest = nearest.best(position, body.proxy.normals[node], costs);
     let limit = costs[cheapest] * (SECOND_CHOICE + SHARED_MARGIN);
     candidates.clear();
@@ -121,7 +127,13 @@ fn source_of(body: &Body, nearest: &Nearest, node: usize, scratch: &mut Scratch)
         }
     }
     match best {
-        Some((index, path)) => Source::new(row.normalised(), area, depth_of(index), path),
+        Some((index, path)) => {
+            let depth = depth_of(index);
+            let trust = (DETOUR * closest / depth).min(1.0).powf(DETOUR_POWER) * (depth / 0.05).powf(DEPTH_POWER);
+            let segment = &body.bones.segments[index];
+            let trust = trust * (depth / (segment.head.distance(segment.tail) + 0.01)).powf(LENGTH_POWER);
+            Source::new(row.normalised(), area * trust, depth, path)
+        }
         None => Source::new(Row::single(body.bones.segments[cheapest].joint), area, depth_of(cheapest), Path::Hidden),
     }
 }
