@@ -1,0 +1,146 @@
+//! Whatever the trunk and its main limbs leave: wings, fins, ears, antennae, a figure's tail, and limbs with no name.
+
+use glam::Vec3;
+use sinew_core::{BodyPlan, Bone, JointKind, Role, Side};
+
+use super::{
+    draft::{Draft, link_count},
+    wing,
+};
+use crate::{curve::Curve, layout::Pair, limb::Limb, measure::least};
+
+/// The length of an appendage's bone, as a share of the body's size.
+const SPACING: f32 = 0.08;
+/// Shorter protrusions move with whatever they grow from.
+const SHORTEST: f32 = 0.04;
+const MOST_CHAINS: usize = 24;
+
+pub(super) fn add_all(draft: &mut Draft) {
+    let subject = draft.subject;
+    let mut pairs: Vec<(&Pair, bool)> =
+        subject.wings().map(|pair| (pair, true)).chain(subject.other_pairs().map(|pair| (pair, false))).collect();
+    pairs.truncate(MOST_CHAINS);
+    for (pair, is_flat) in pairs {
+        let parent = draft.nearest_on_trunk(pair.base().lerp(pair.mean(|limb| limb.stem.start()), 0.3));
+        let on_head = draft.bone(parent) == Some(Bone::Head)
+            && (subject.reading.arms.is_some() || subject.plan != BodyPlan::Avian);
+        if is_flat && !on_head {
+            let parent = draft.nearest(pair.base(), |role| matches!(role.bone, Bone::Hips | Bone::Spine));
+            draft.on_both_sides(pair, |draft, limb, side| wing::add(draft, parent, limb, side));
+        } else if let Some((bone, kind)) = paired_kind(draft, pair, parent) {
+            draft.on_both_sides(pair, |draft, limb, side| add(draft, parent, limb, draft.next_chain(bone, side), kind));
+        }
+    }
+    add_singles(draft);
+}
+
+/// What a pair is, by where it grows and how it is shaped. Horns, spikes and bumps are nothing.
+fn paired_kind(draft: &Draft, pair: &Pair, parent: usize) -> Option<(Bone, JointKind)> {
+    let plan = draft.subject.plan;
+    let (length, slenderness, flatness) = (pair.length(), pair.slenderness(), pair.flatness());
+    if length < SHORTEST || slenderness < 0.7 {
+        return None;
+    }
+    let has_many_legs = matches!(plan, BodyPlan::Hexapod | BodyPlan::Octopod);
+    let has_ears = draft.skeleton.find(Role::new(Bone::Ear, Side::Left)).is_some();
+    match draft.bone(parent)? {
+        _ if plan == BodyPlan::Aquatic => (flatness > 1.3 || slenderness > 1.5).then_some((Bone::Fin, JointKind::Body)),
+        Bone::Head | Bone::Neck if has_many_legs => (slenderness > 1.5).then_some(if pair.direction().y > -0.2 {
+            (Bone::Antenna, JointKind::Spring)
+        } else {
+            (Bone::Limb, JointKind::Body)
+        }),
+        Bone::Head if slenderness > 4.0 && flatness < 1.5 && draft.subject.reading.upright => {
+            Some((Bone::Antenna, JointKind::Spring))
+        }
+        Bone::Head | Bone::Neck if plan != BodyPlan::Other || draft.subject.reading.upright => {
+            // What hangs far down from a head is hair, which gets its chains later.
+            let is_hair = pair.direction().y < -0.6 && draft.subject.reading.upright;
+            (!has_ears && !is_hair && (flatness > 1.25 || slenderness < 2.5)).then_some((Bone::Ear, JointKind::Spring))
+        }
+        Bone::Tail if flatness > 2.0 => Some((Bone::Fin, JointKind::Spring)),
+        _ if plan == BodyPlan::Other => Some((Bone::Limb, JointKind::Body)),
+        _ if flatness > 2.5 && has_many_legs => Some((Bone::Wing, JointKind::Body)),
+        _ => (slenderness > 2.5 && flatness < 2.0 && length > 3.0 * SHORTEST).then_some((Bone::Limb, JointKind::Body)),
+    }
+}
+
+fn add(draft: &mut Draft, parent: usize, limb: &Limb, role: Role, kind: JointKind) {
+    let line = limb.line.from(limb.stem.at(limb.stem.length() - limb.radius.min(0.3 * limb.length())));
+    let spacing = if kind == JointKind::Spring { 0.7 * SPACING } else { SPACING };
+    let count =
+        link_count(line.length(), spacing.max(1.5 * limb.radius), if role.bone == Bone::Tail { 2 } else { 1 }, 12);
+    draft.chain(parent, role, &line.divide(count), kind);
+}
+
+/// The unpaired branches that no bone runs through yet.
+fn add_singles(draft: &mut Draft) {
+    let subject = draft.subject;
+    let (body, tree) = (subject.body, &subject.body.tree);
+    let mut taken = vec![true; tree.branches.len()];
+    subject.layout.singles.iter().for_each(|&branch| taken[branch] = false);
+    let mut added = 0;
+    for &branch in &subject.layout.singles {
+        let tip = tree.branches[branch].tip();
+        if taken[branch] || tree.branches[branch].protrusion < SHORTEST || added == MOST_CHAINS {
+            continue;
+        }
+        // The limb starts where the way back from its tip first meets a bone.
+        let gap = |node: usize| bone_gap(draft, body.position(node));
+        let fork = tree.lineage(tip).find(|&node| gap(node) < tree.nodes[node].radius.max(2.0 * body.cell()));
+        let fork = fork.or_else(|| least(tree.lineage(tip), |&node| gap(node))).unwrap_or(0);
+        if body.position(fork).distance(body.position(tip)) < SHORTEST + tree.nodes[fork].radius {
+            continue;
+        }
+        let limb = Limb::new(body, fork, branch, &taken);
+        let parent = draft.nearest(limb.stem.share(0.5), |role| role.side == Side::Centre || role.bone == Bone::Limb);
+        if let Some((bone, kind)) = single_kind(draft, &limb, parent) {
+            add(draft, parent, &limb, draft.next_chain(bone, Side::Centre), kind);
+            limb.branches.iter().filter(|_| limb.flatness > 2.0).for_each(|&branch| taken[branch] = true);
+            added += 1;
+        }
+    }
+}
+
+fn single_kind(draft: &Draft, limb: &Limb, parent: usize) -> Option<(Bone, JointKind)> {
+    let subject = draft.subject;
+    let (length, slenderness) = (limb.length(), limb.slenderness());
+    let on_rump = parent <= 1 && limb.base().z < draft.position(0).z && limb.direction().z < 0.2;
+    match subject.plan {
+        _ if length < 1.5 * SHORTEST || slenderness < 0.8 => None,
+        BodyPlan::Aquatic if limb.flatness > 1.8 => Some((Bone::Fin, JointKind::Spring)),
+        BodyPlan::Aquatic => (slenderness > 4.0).then_some((Bone::Limb, JointKind::Spring)),
+        _ if subject.reading.upright && on_rump && limb.flatness < 2.2 => Some((Bone::Tail, JointKind::Spring)),
+        BodyPlan::Other if !subject.reading.upright => Some((Bone::Limb, JointKind::Body)),
+        // A leg or an arm whose twin was not found must still bend.
+        _ if draft.bone(parent) != Some(Bone::Head) && slenderness > 3.0 && limb.flatness < 2.0 && length > 0.15 => {
+            Some((Bone::Limb, JointKind::Body))
+        }
+        _ => None,
+    }
+}
+
+/// The trunk of a legless figure goes on below the hips as a tail.
+pub(super) fn add_hanging_tail(draft: &mut Draft, hips: Vec3) {
+    let subject = draft.subject;
+    let (body, tree) = (subject.body, &subject.body.tree);
+    let tips = subject.layout.singles.iter().map(|&branch| tree.branches[branch].tip());
+    let Some(tip) = least(tips, |&tip| body.position(tip).y) else { return };
+    let route = body.curve(&tree.path(0, tip));
+    let tail = route.between(route.project(hips), route.length());
+    if tail.length() > 2.0 * SHORTEST && tail.end().y < hips.y {
+        let tail = tail.between(0.25 * tail.length(), tail.length());
+        draft.chain(
+            0,
+            Role::centre(Bone::Tail),
+            &tail.divide(link_count(tail.length(), SPACING, 2, 8)),
+            JointKind::Body,
+        );
+    }
+}
+
+/// How far a point is from the nearest bone so far.
+fn bone_gap(draft: &Draft, point: Vec3) -> f32 {
+    let joint = &draft.skeleton.joints[draft.nearest(point, |_| true)];
+    Curve::new([joint.position].into_iter().chain(joint.tail)).distance(point)
+}

@@ -1,0 +1,149 @@
+//! The filled cells of a volume as one connected graph.
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use glam::Vec3;
+use sinew_geometry::{Fill, Grid, Volume};
+
+use crate::measure::least;
+
+pub(crate) const NONE: u32 = u32::MAX;
+/// The radius, in cells, given to anything thinner than a cell.
+const THIN_RADIUS: f32 = 0.5;
+/// A loose piece is compared with the rest through about this many of its cells.
+const BRIDGE_SAMPLES: usize = 48;
+/// Loose pieces past this many, smallest first, are dust that no joint needs.
+const MOST_PIECES: usize = 96;
+
+/// Filled cells, numbered from 0. Loose pieces are tied on by threads of cells.
+pub(crate) struct Solid {
+    pub positions: Vec<Vec3>,
+    pub radii: Vec<f32>,
+    cells: Vec<u32>,
+    numbers: Vec<u32>,
+    steps: Vec<(isize, f32)>,
+}
+
+impl Solid {
+    pub fn new(volume: &Volume) -> Self {
+        let grid = &volume.grid;
+        let steps = Grid::steps().map(|step| (grid.stride(step), step.as_vec3().length() * grid.cell)).collect();
+        let numbers = vec![NONE; volume.fill.len()];
+        let mut solid = Self { positions: Vec::new(), radii: Vec::new(), cells: Vec::new(), numbers, steps };
+        for cell in (0..volume.fill.len()).filter(|&cell| volume.fill[cell] != Fill::Empty) {
+            solid.add(volume, cell);
+        }
+        solid.tie_pieces(volume);
+        solid
+    }
+
+    pub fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// The number of a grid cell, if it is filled.
+    pub fn number(&self, cell: usize) -> Option<usize> {
+        (self.numbers[cell] != NONE).then_some(self.numbers[cell] as usize)
+    }
+
+    /// The filled cells that touch one, with their distances.
+    pub fn neighbours(&self, number: usize) -> impl Iterator<Item = (usize, f32)> + '_ {
+        let cell = self.cells[number] as usize;
+        self.steps
+            .iter()
+            .filter_map(move |&(step, length)| Some((self.number(cell.wrapping_add_signed(step))?, length)))
+    }
+
+    /// Dijkstra's search. It lowers `costs` outwards from `sources`, and tells `reached` of each (cell, from, step).
+    pub fn spread(
+        &self,
+        sources: &[usize],
+        costs: &mut [f32],
+        toll: impl Fn(usize) -> f32,
+        mut reached: impl FnMut(usize, usize, f32),
+    ) {
+        // Costs are never negative, so their bits sort as they do.
+        let entry = |cost: f32, number: usize| Reverse(u64::from(cost.to_bits()) << 32 | number as u64);
+        let mut queue: BinaryHeap<_> = sources.iter().map(|&source| entry(costs[source], source)).collect();
+        while let Some(Reverse(packed)) = queue.pop() {
+            let (cost, from) = (f32::from_bits((packed >> 32) as u32), packed as u32 as usize);
+            if cost > costs[from] {
+                continue;
+            }
+            for (to, length) in self.neighbours(from) {
+                let through = cost + length * toll(to);
+                if through < costs[to] {
+                    costs[to] = through;
+                    reached(to, from, length);
+                    queue.push(entry(through, to));
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, volume: &Volume, cell: usize) {
+        if self.numbers[cell] == NONE {
+            self.numbers[cell] = self.cells.len() as u32;
+            self.cells.push(cell as u32);
+            self.positions.push(volume.grid.centre(cell));
+            self.radii.push(volume.depth(cell).max(THIN_RADIUS * volume.grid.cell));
+        }
+    }
+
+    /// Connected pieces, largest first.
+    fn pieces(&self) -> Vec<Vec<usize>> {
+        let (mut seen, mut pieces) = (vec![false; self.len()], Vec::new());
+        for first in 0..self.len() {
+            if std::mem::replace(&mut seen[first], true) {
+                continue;
+            }
+            let (mut piece, mut next) = (vec![first], 0);
+            while let Some(&number) = piece.get(next) {
+                let unseen = self.neighbours(number).filter(|&(other, _)| !std::mem::replace(&mut seen[other], true));
+                piece.extend(unseen.map(|(other, _)| other));
+                next += 1;
+            }
+            pieces.push(piece);
+        }
+        pieces.sort_by_key(|piece| Reverse(piece.len()));
+        pieces.truncate(MOST_PIECES);
+        pieces
+    }
+
+    /// Prim's tree over the pieces, so that floating hands and a robot's segments join their nearest neighbours.
+    fn tie_pieces(&mut self, volume: &Volume) {
+        let mut loose = self.pieces();
+        if loose.len() < 2 {
+            return;
+        }
+        let mut newest = loose.remove(0);
+        let mut gaps = vec![(Vec3::ZERO, Vec3::INFINITY); loose.len()];
+        while !loose.is_empty() {
+            for (piece, gap) in loose.iter().zip(&mut gaps) {
+                let found = self.narrowest_gap(&newest, piece);
+                if found.0.distance_squared(found.1) < gap.0.distance_squared(gap.1) {
+                    *gap = found;
+                }
+            }
+            let nearest = least(0..loose.len(), |&piece| gaps[piece].0.distance(gaps[piece].1)).unwrap_or(0);
+            let (from, to) = gaps.remove(nearest);
+            let steps = (from.distance(to) / volume.grid.cell * 2.0) as usize + 1;
+            for cell in (0..steps).filter_map(|step| volume.grid.index_of(from.lerp(to, step as f32 / steps as f32))) {
+                self.add(volume, cell);
+            }
+            newest = loose.remove(nearest);
+        }
+    }
+
+    fn narrowest_gap(&self, a: &[usize], b: &[usize]) -> (Vec3, Vec3) {
+        let nearest = |piece: &[usize], step: usize, to: Vec3| {
+            let positions = piece.iter().step_by(step).map(|&number| self.positions[number]);
+            least(positions, |position| position.distance_squared(to)).unwrap_or(to)
+        };
+        let samples = b.iter().step_by(b.len().div_ceil(BRIDGE_SAMPLES)).map(|&number| self.positions[number]);
+        let pairs = samples.map(|sample| (nearest(a, a.len().div_ceil(16 * BRIDGE_SAMPLES), sample), sample));
+        let (_, rough) = least(pairs, |(from, to)| from.distance_squared(*to)).unwrap_or_default();
+        let from = nearest(a, 1, rough);
+        (from, nearest(b, 1, from))
+    }
+}
