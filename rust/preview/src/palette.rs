@@ -36,16 +36,52 @@ pub(crate) fn class_of(joint: &Joint) -> usize {
     }
 }
 
-/// A colour for an index, far in hue from those of the indices near it.
+/// Neighbours in this list differ most.
+const WEIGHT_PALETTE: [Colour; 12] = [
+    vec3(0.3, 0.62, 1.0),
+    vec3(1.0, 0.62, 0.22),
+    vec3(0.3, 0.85, 0.55),
+    vec3(0.96, 0.36, 0.42),
+    vec3(0.4, 0.92, 0.95),
+    vec3(0.66, 0.45, 1.0),
+    vec3(1.0, 0.9, 0.32),
+    vec3(0.15, 0.62, 0.66),
+    vec3(1.0, 0.62, 0.8),
+    vec3(0.64, 0.88, 0.26),
+    vec3(0.4, 0.42, 0.92),
+    vec3(0.95, 0.95, 0.9),
+];
+
+/// A colour for an index, unlike those of the indices near it.
 pub fn joint_colour(joint: usize) -> Colour {
-    const GOLDEN_TURN: f32 = 0.618_034;
-    let hue = (joint as f32 * GOLDEN_TURN + 0.58).fract();
-    let pure = (((hue + vec3(0.0, 2.0, 1.0) / 3.0).fract() * 6.0 - 3.0).abs() - 1.0).clamp(Vec3::ZERO, Vec3::ONE);
-    Vec3::ONE.lerp(pure, [0.72, 0.55, 0.8][joint % 3])
+    WEIGHT_PALETTE[joint % WEIGHT_PALETTE.len()]
 }
 
-/// Each vertex's blend of its joints' colours. A vertex with no weight is magenta.
+/// Each vertex's blend of its joints' colours. Joints that share vertices get unlike colours,
+/// and a vertex with no weight is magenta.
 pub fn weight_colours(skin: &Skin) -> Vec<Colour> {
-    let blend = |vertex| skin.of(vertex).map(|(joint, weight)| joint_colour(joint) * weight).reduce(|a, b| a + b);
+    let colours = unlike_colours(skin);
+    let blend = |vertex| skin.of(vertex).map(|(joint, weight)| colours[joint] * weight).reduce(|a, b| a + b);
     (0..skin.vertex_count()).map(|vertex| blend(vertex).unwrap_or(UNWEIGHTED)).collect()
+}
+
+/// Each joint takes the next colour that is not near that of an earlier joint which it blends with.
+fn unlike_colours(skin: &Skin) -> Vec<Colour> {
+    const NEAR: f32 = 0.5;
+    let mut earlier: Vec<Vec<usize>> = vec![Vec::new(); skin.joints.iter().max().map_or(0, |&j| usize::from(j) + 1)];
+    for vertex in 0..skin.vertex_count() {
+        let mut heaviest = skin.of(vertex).map(|(joint, _)| joint);
+        if let (Some(a), Some(b)) = (heaviest.next(), heaviest.next())
+            && a != b
+            && !earlier[a.max(b)].contains(&a.min(b))
+        {
+            earlier[a.max(b)].push(a.min(b));
+        }
+    }
+    let mut colours: Vec<Colour> = Vec::new();
+    for (joint, neighbours) in earlier.iter().enumerate() {
+        let clashes = |colour: &Colour| neighbours.iter().filter(|&&n| colours[n].distance(*colour) < NEAR).count();
+        colours.extend((joint..joint + WEIGHT_PALETTE.len()).map(joint_colour).min_by_key(clashes));
+    }
+    colours
 }

@@ -86,7 +86,7 @@ impl Projected<'_> {
         }
         let normal = normal.normalize_or(face);
         let key = normal.dot(KEY_LIGHT) * 0.5 + 0.5;
-        let light = 0.2 + 0.74 * key * key + 0.16 * normal.dot(FILL_LIGHT).max(0.0);
+        let light = 0.24 + 0.76 * key * key + 0.16 * normal.dot(FILL_LIGHT).max(0.0);
         colour * (light / shares.iter().sum::<f32>())
     }
 }

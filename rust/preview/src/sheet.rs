@@ -1,6 +1,6 @@
 //! Chooses and lays out the views of one character.
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 use noto_sans_mono_bitmap::RasterHeight;
 use rayon::prelude::*;
 use sinew_check::{PoseKind, TestPose, is_humanoid, palm_normal, test_poses};
@@ -72,8 +72,7 @@ pub fn sheet(mesh: &Mesh, rig: Option<(&Skeleton, Option<&Skin>)>, frame: Frame,
             (Paint::Bones, _) => tile.skeleton = skeleton,
             (Paint::Weights, _) => tile.colours = Some(&weights),
             (Paint::Posed(pose), Some((skeleton, skin))) => {
-                let matrices: Vec<Affine3A> = skeleton.pose(&poses[pose].turns);
-                posed = skin.deform(&mesh.positions, &matrices);
+                posed = skin.deform(&mesh.positions, &skeleton.pose(&poses[pose].turns));
                 (tile.positions, tile.colours) = (&posed[..], Some(&tints[..]));
             }
             _ => {}
@@ -81,7 +80,8 @@ pub fn sheet(mesh: &Mesh, rig: Option<(&Skeleton, Option<&Skin>)>, frame: Frame,
         tile.draw(size, size)
     };
     let views = Director::new(mesh, skeleton, frame).views(skin.is_some(), &poses);
-    let mut page = Image::grid_below(HEADER, &views.par_iter().with_max_len(1).map(draw).collect::<Vec<_>>(), COLUMNS);
+    let tiles: Vec<Image> = views.par_iter().with_max_len(1).map(draw).collect();
+    let mut page = Image::grid_below(HEADER, &tiles, COLUMNS);
     write_header(&mut page, &options.title, mesh, skeleton);
     page
 }
@@ -99,7 +99,7 @@ impl<'a> Director<'a> {
     fn new(mesh: &Mesh, skeleton: Option<&'a Skeleton>, frame: Frame) -> Self {
         let to_canonical = frame.to_world().transpose();
         let extent = Bounds::of(mesh.positions.iter().map(|&point| to_canonical * point)).extent();
-        Self { skeleton, frame, upright: extent.y > extent.z, size: extent.max_element() }
+        Self { skeleton, frame, upright: extent.y > extent.z && extent.x * 1.5 > extent.z, size: extent.max_element() }
     }
 
     /// Whole rows of views, the most telling first.
@@ -139,7 +139,7 @@ impl<'a> Director<'a> {
             PoseKind::WingsUp | PoseKind::WingsDown => (25.0, 18.0),
             PoseKind::Sway if humanoid => (130.0, 10.0),
             PoseKind::CounterSway => (-35.0, 30.0),
-            PoseKind::Stride | PoseKind::Arch | PoseKind::JawOpen => (65.0, 12.0),
+            PoseKind::Stride | PoseKind::Arch | PoseKind::Squat => (65.0, 12.0),
             _ => (52.0, 12.0),
         };
         let view = View::new(kind.label(), Paint::Posed(index), Camera::orbit(self.frame, yaw, pitch));

@@ -108,12 +108,15 @@ fn follow_arm_with_plate(poser: &mut Poser<'_>, side: Side) {
 }
 
 fn squat(poser: &mut Poser<'_>) {
+    if let Some(hips) = poser.find(Bone::Hips, Side::Centre) {
+        poser.turn(hips, poser.frame.left(), 10.0);
+    }
     for (_, spine) in poser.chains(Bone::Spine) {
-        poser.curl(&spine, poser.frame.forward, 20.0);
+        poser.curl(&spine, poser.frame.forward, 24.0);
     }
     for side in Side::BOTH {
         place(poser, ARM, side, [0.4, -0.2, 1.0], 15.0);
-        if let Some(foot) = place(poser, LEG, side, [0.25, -0.15, 1.0], 105.0).and_then(|leg| leg.end) {
+        if let Some(foot) = place(poser, LEG, side, [0.25, -0.32, 1.0], 105.0).and_then(|leg| leg.end) {
             poser.keep_level(foot);
         }
     }
@@ -151,10 +154,14 @@ fn wrist_twist(poser: &mut Poser<'_>) {
 
 fn fist(poser: &mut Poser<'_>) {
     for bone in FINGERS.into_iter().chain([Bone::Thumb]) {
-        let angles = if bone == Bone::Thumb { [15.0, 30.0, 40.0] } else { [65.0, 80.0, 50.0] };
+        let angles = if bone == Bone::Thumb { [5.0, 25.0, 40.0] } else { [65.0, 80.0, 50.0] };
         for (role, chain) in poser.chains(bone) {
             let Some(palm) = palm_normal(poser.skeleton, poser.frame, role.side) else { continue };
-            let hinge = poser.direction(chain[0]).cross(palm);
+            let along = poser.direction(chain[0]);
+            // The thumb closes over the fingers, which lie across from it.
+            let index = poser.find(Bone::Index, role.side).filter(|_| bone == Bone::Thumb);
+            let across = index.map_or(Vec3::ZERO, |index| poser.between(chain[0], index).reject_from_normalized(along));
+            let hinge = along.cross(palm + across.normalize_or_zero() * 2.0);
             for (&joint, degrees) in chain.iter().zip(angles) {
                 poser.turn(joint, hinge, degrees);
             }

@@ -52,16 +52,14 @@ impl BendTest {
         matches!(self, Self::ElbowSection | Self::KneeSection | Self::HipSection | Self::WristSection)
     }
 
-    /// About nineteen artists' rigs in twenty are within each limit.
+    /// Set so that more than nine artists' rigs in ten pass each test.
     pub fn limit(self) -> f32 {
         match self {
-            Self::ElbowSection => 50.0,
-            Self::KneeSection => 50.0,
-            Self::HipSection => 40.0,
-            Self::WristSection => 40.0,
-            Self::ChestDrag => 3.0,
-            Self::Stretch => 8.0,
-            Self::Pierced => 2.0,
+            Self::ElbowSection | Self::KneeSection => 60.0,
+            Self::HipSection => 65.0,
+            Self::WristSection => 35.0,
+            Self::ChestDrag | Self::Stretch => 2.0,
+            Self::Pierced => 1.5,
         }
     }
 }
