@@ -1,13 +1,12 @@
 //! Makes a document from arrays.
 
 use glam::Vec3;
-use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 use sinew_core::{Error, Mesh, Part, Result, Skeleton, Skin};
 
 use crate::{Document, Format, gltf::Gltf};
 
-/// A GLB of a mesh, with smooth normals and one glTF mesh for each part.
+/// A GLB of a mesh, with smooth normals, two-sided materials and one glTF mesh for each part.
 ///
 /// `colours` holds a linear RGB colour for each vertex. Parts that share vertices are written as one.
 pub fn write_glb(mesh: &Mesh, colours: Option<&[Vec3]>, rig: Option<(&Skeleton, &Skin)>) -> Result<Vec<u8>> {
@@ -17,22 +16,21 @@ pub fn write_glb(mesh: &Mesh, colours: Option<&[Vec3]>, rig: Option<(&Skeleton, 
     }
     let whole = [Part { vertices: 0..mesh.positions.len(), triangles: 0..mesh.triangles.len(), ..Part::default() }];
     let parts = if is_partitioned(mesh) { &mesh.parts[..] } else { &whole };
-    let (mut gltf, mut materials, normals) = (Gltf::new(), FxHashMap::default(), smooth_normals(mesh));
+    let (mut gltf, normals) = (Gltf::new(), smooth_normals(mesh));
     for part in parts {
         let rows = part.vertices.clone();
         let mut attributes = json!({
             "POSITION": gltf.push_positions(&mesh.positions[rows.clone()]),
             "NORMAL": gltf.push_attribute(&normals[rows.clone()], 3),
         });
+        let mut material = matte(&part.material);
+        material["doubleSided"] = true.into();
         if let Some(colours) = colours {
-            let colours: Vec<Vec3> =
-                colours[rows.clone()].iter().map(|colour| colour.max(Vec3::ZERO).min(Vec3::ONE)).collect();
-            attributes["COLOR_0"] = gltf.push_attribute(&colours, 3).into();
+            paint(&mut gltf, &colours[rows.clone()], &mut attributes, &mut material);
         }
         let corners = mesh.triangles[part.triangles.clone()].as_flattened();
         let indices = gltf.push_indices(&corners.iter().map(|corner| corner - rows.start as u32).collect::<Vec<_>>());
-        let material =
-            *materials.entry(&part.material).or_insert_with(|| gltf.push("materials", matte(&part.material)));
+        let material = gltf.push_once("materials", material);
         let name = if part.name.is_empty() { "Mesh" } else { &part.name };
         add_mesh_node(
             &mut gltf,
@@ -44,6 +42,16 @@ pub fn write_glb(mesh: &Mesh, colours: Option<&[Vec3]>, rig: Option<(&Skeleton, 
     match rig {
         Some((skeleton, skin)) => Document::new(gltf, Format::Gltf, Vec::new())?.with_rig(skeleton, skin),
         None => gltf.pack(),
+    }
+}
+
+/// Engines ignore vertex colours by default, so a part of one colour has it in its material.
+fn paint(gltf: &mut Gltf, colours: &[Vec3], attributes: &mut Value, material: &mut Value) {
+    let colours: Vec<Vec3> = colours.iter().map(|colour| colour.max(Vec3::ZERO).min(Vec3::ONE)).collect();
+    if colours.iter().all(|&colour| colour == colours[0]) {
+        material["pbrMetallicRoughness"]["baseColorFactor"] = json!(colours[0].extend(1.0).to_array());
+    } else {
+        attributes["COLOR_0"] = gltf.push_attribute(&colours, 3).into();
     }
 }
 

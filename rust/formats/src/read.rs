@@ -48,7 +48,8 @@ fn parse(name: &str, bytes: Vec<u8>, store: &mut dyn Store, warnings: &mut Vec<S
     const MOST_NESTED: usize = 2;
     let (mut name, mut bytes, mut archive) = (name.to_owned(), bytes, None);
     for _ in 0..MOST_NESTED {
-        if is_archive(&name) && !bytes.is_empty() {
+        if is_archive(&name) {
+            check_has_content(&bytes)?;
             let archive = archive.insert(Archive::new(bytes)?);
             name = archive.model(warnings)?;
             bytes = archive.open(&name)?.unwrap_or_default();
@@ -60,18 +61,23 @@ fn parse(name: &str, bytes: Vec<u8>, store: &mut dyn Store, warnings: &mut Vec<S
     }
 }
 
-fn parse_model(
-    name: &str,
-    bytes: Vec<u8>,
-    store: &mut dyn Store,
-    warnings: &mut Vec<String>,
-) -> Result<(Gltf, Format)> {
+fn check_has_content(bytes: &[u8]) -> Result<()> {
     if bytes.is_empty() {
         return Err(invalid("the file is empty"));
     }
     if bytes.starts_with(b"version https://git-lfs") {
         return Err(invalid("the file is a Git LFS pointer, not the model: run `git lfs pull`"));
     }
+    Ok(())
+}
+
+fn parse_model(
+    name: &str,
+    bytes: Vec<u8>,
+    store: &mut dyn Store,
+    warnings: &mut Vec<String>,
+) -> Result<(Gltf, Format)> {
+    check_has_content(&bytes)?;
     let format = Format::of(name).ok_or_else(|| {
         Error::Unsupported(
             "not a mesh file that Sinew reads: use GLB, glTF, VRM, FBX, OBJ or STL, or a ZIP of one".into(),

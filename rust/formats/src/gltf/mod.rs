@@ -80,6 +80,11 @@ impl Gltf {
         json::append(&mut self.json, key, item)
     }
 
+    /// Like [`Self::push`], unless an equal item is there already.
+    pub fn push_once(&mut self, key: &str, item: Value) -> usize {
+        self.list(key).iter().position(|known| *known == item).unwrap_or_else(|| self.push(key, item))
+    }
+
     pub fn push_view(&mut self, bytes: Vec<u8>, description: Value) -> usize {
         self.views.push(bytes.into());
         self.push("bufferViews", description)

@@ -71,9 +71,10 @@ impl<'a, 'b> Materials<'a, 'b> {
         let plain = if masked.is_some() { None } else { self.textures.plain(gltf, base)? };
         if let Some(info) = masked.or(plain) {
             surface["baseColorTexture"] = info;
-            if self.textures.is_found(base) {
-                (0..3).for_each(|channel| surface["baseColorFactor"][channel] = 1.0.into());
-            }
+        }
+        // The colour under a texture is never seen, so artists leave it black.
+        if self.textures.is_found(base) || base.is_some() && colour(&maps.base_color) == Some(DVec3::ZERO) {
+            (0..3).for_each(|channel| surface["baseColorFactor"][channel] = 1.0.into());
         }
         // A Phong material's shininess map is not a roughness map.
         let (roughness, metalness) =

@@ -7,6 +7,8 @@ mod materials;
 mod skeleton;
 mod textures;
 
+use std::borrow::Cow;
+
 use glam::{DAffine3, DVec3};
 use serde_json::json;
 use sinew_core::{Error, Result};
@@ -39,7 +41,7 @@ pub(crate) fn load_fbx(bytes: &[u8], neighbours: &mut Neighbours, warnings: &mut
 }
 
 pub(crate) fn load_obj(bytes: &[u8], neighbours: &mut Neighbours, warnings: &mut Vec<String>) -> Result<Gltf> {
-    let bytes = without_bom(bytes);
+    let bytes = &*plain_text(bytes);
     let library = material_libraries(bytes, neighbours, warnings)?;
     let options = LoadOpts { file_format: FileFormat::Obj, obj_mtl_data: ufbx::BlobOpt::Ref(&library), ..options() };
     let scene = ufbx::load_memory(bytes, options).map_err(|error| failure("OBJ", &error))?;
@@ -48,6 +50,15 @@ pub(crate) fn load_obj(bytes: &[u8], neighbours: &mut Neighbours, warnings: &mut
 
 fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
+
+/// ufbx ends lines only at line feeds.
+fn plain_text(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let text = without_bom(bytes);
+    match text.contains(&b'\n') {
+        true => text.into(),
+        false => text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect(),
+    }
 }
 
 fn options<'a>() -> LoadOpts<'a> {
@@ -91,7 +102,7 @@ fn material_libraries(obj: &[u8], neighbours: &mut Neighbours, warnings: &mut Ve
         if found.is_empty() {
             warnings.push(format!("material file {line:?} is missing, so its materials are plain"));
         }
-        found.iter().for_each(|text| library.extend([without_bom(text), b"\n"].concat()));
+        found.iter().for_each(|text| library.extend([&*plain_text(text), b"\n"].concat()));
     }
     Ok(library)
 }

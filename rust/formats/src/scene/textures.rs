@@ -11,7 +11,7 @@ use ufbx::{Texture, WrapMode};
 use crate::{
     error::check_size,
     files::Neighbours,
-    gltf::{Bytes, Gltf, json::append, media_type},
+    gltf::{Bytes, Gltf, media_type},
     limits::MAX_TEXTURE_SIDE,
 };
 
@@ -29,10 +29,25 @@ pub(super) struct Textures<'a, 'b> {
 }
 
 fn name(texture: &Texture) -> &str {
-    [&texture.relative_filename, &texture.absolute_filename, &texture.element.name]
-        .into_iter()
-        .find(|name| !name.is_empty())
-        .map_or("", |name| name)
+    let arguments = texture.element.props.find_prop("obj|args").map(|arguments| &*arguments.value_str);
+    if let Some(arguments) = arguments.filter(|arguments| arguments.starts_with('-')) {
+        return after_options(arguments);
+    }
+    let names = [&texture.relative_filename, &texture.absolute_filename, &texture.element.name];
+    names.into_iter().find(|name| !name.is_empty()).map_or("", |name| name.trim_matches('"'))
+}
+
+/// The path in an MTL map that has options. ufbx takes only its last word.
+fn after_options(mut arguments: &str) -> &str {
+    let is_option = |word: &str| {
+        word.starts_with('-')
+            || word.parse::<f64>().is_ok()
+            || ["on", "off", "r", "g", "b", "m", "l", "z"].contains(&word)
+    };
+    while let Some((_, rest)) = arguments.split_once([' ', '\t']).filter(|(word, _)| is_option(word)) {
+        arguments = rest.trim_start();
+    }
+    arguments.trim_matches('"')
 }
 
 impl<'a, 'b> Textures<'a, 'b> {
@@ -137,23 +152,18 @@ impl<'a, 'b> Textures<'a, 'b> {
             self.images.insert(key.clone(), gltf.push("images", image));
         }
         let wrap = |mode| if mode == WrapMode::Clamp { 33071 } else { 10497 };
-        let sampler =
-            push_once(gltf, "samplers", json!({"wrapS": wrap(texture.wrap_u), "wrapT": wrap(texture.wrap_v)}));
+        let sampler = gltf.push_once("samplers", json!({"wrapS": wrap(texture.wrap_u), "wrapT": wrap(texture.wrap_v)}));
         let mut info =
-            json!({"index": push_once(gltf, "textures", json!({"source": self.images[&key], "sampler": sampler}))});
+            json!({"index": gltf.push_once("textures", json!({"source": self.images[&key], "sampler": sampler}))});
         let (scale, offset) = (texture.uv_transform.scale, texture.uv_transform.translation);
         if texture.has_uv_transform && (scale.x + scale.y + offset.x + offset.y).is_finite() {
             // V runs the other way in glTF.
             info["extensions"][TRANSFORM] =
                 json!({"scale": [scale.x, scale.y], "offset": [offset.x, 1.0 - scale.y - offset.y]});
-            push_once(gltf, "extensionsUsed", TRANSFORM.into());
+            gltf.push_once("extensionsUsed", TRANSFORM.into());
         }
         Ok(Some(info))
     }
-}
-
-fn push_once(gltf: &mut Gltf, list: &str, item: Value) -> usize {
-    gltf.list(list).iter().position(|known| *known == item).unwrap_or_else(|| append(&mut gltf.json, list, item))
 }
 
 fn decode(bytes: &[u8]) -> Option<DynamicImage> {

@@ -1,0 +1,54 @@
+//! FBX, from a small text file.
+
+use base64::Engine;
+use glam::{Vec3, vec3};
+use serde_json::json;
+use sinew_core::Axis;
+use sinew_formats::read_bytes;
+
+use crate::fixtures::*;
+
+fn png() -> Vec<u8> {
+    picture([5, 6, 7, 255], image::ImageFormat::Png)
+}
+
+pub fn skinned() -> String {
+    include_str!("skinned.fbx").replace("PICTURE", &base64::prelude::BASE64_STANDARD.encode(png()))
+}
+
+#[test]
+fn an_fbx_arrives_in_metres_and_y_up_with_its_skin_shapes_and_texture() {
+    let document = read_bytes("a.FBX", skinned().into()).unwrap();
+    assert_eq!((document.axes.up, &document.warnings), (Some(Axis::PosY), &vec![]));
+    assert_close(&document.mesh.positions, &CORNERS);
+    assert_eq!(document.mesh.triangles, FACES);
+    let rig = document.rig.as_ref().unwrap();
+    let skull = &rig.skeleton.joints[1];
+    assert_eq!((skull.name.as_str(), skull.parent), ("Skull", Some(0)));
+    assert_close(&[skull.position], &[Vec3::Y]);
+    assert_eq!(rig.skin.of(1).collect::<Vec<_>>(), [(0, 0.75), (1, 0.25)]);
+
+    for written in [Written::rigged(&document), Written::new(document.with_weights(&rig.skin).unwrap())] {
+        let primitive = written.primitive(0);
+        assert_close(&written.rows(&primitive["attributes"]["NORMAL"]), &[Vec3::NEG_Y, Vec3::X, Vec3::Y, Vec3::Z]);
+        assert_close(&written.rows(&primitive["targets"][0]["POSITION"])[1..3], &[Vec3::ZERO, Vec3::Y * 0.5]);
+        assert_eq!(written.json["meshes"][0]["extras"]["targetNames"], json!(["smile"]));
+        assert_eq!(written.image(&written.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]), png());
+    }
+}
+
+#[test]
+fn a_posed_fbx_is_read_as_it_is_shown() {
+    let document = read_bytes("a.fbx", skinned().replace("\"A\",0,0,100", "\"A\",0,0,200").into()).unwrap();
+    assert_close(&document.mesh.positions, &[Vec3::ZERO, vec3(1.0, 0.25, 0.0), Vec3::Y * 2.0, Vec3::Z]);
+}
+
+#[test]
+fn a_mirrored_rigid_mesh_faces_outwards_and_rides_its_bone() {
+    let mirrored = "\"Mesh\" {\nProperties70: {\nP: \"Lcl Scaling\", \"Lcl Scaling\", \"\", \"A\",-1,1,1\n}\n\t}";
+    let text = skinned().replace("\"Mesh\" {\n\t}", mirrored).replace("C: \"OO\",30,10", "").replace("11,0", "11,21");
+    let document = read_bytes("a.fbx", text.into()).unwrap();
+    assert_close(&document.mesh.positions, &CORNERS.map(|corner| corner * vec3(-1.0, 1.0, 1.0) + Vec3::Y));
+    assert!(volume(&document, 0) > 0.0);
+    assert_eq!(document.rig.unwrap().skin.of(3).collect::<Vec<_>>(), [(1, 1.0)]);
+}

@@ -1,0 +1,9 @@
+//! Reads and writes files that the tests make, through the crate's public functions.
+
+mod bad_input;
+mod fbx;
+mod fixtures;
+mod obj_stl_zip;
+mod patching;
+mod rigs;
+mod wild;
