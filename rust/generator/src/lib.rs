@@ -18,6 +18,7 @@ mod preset;
 mod simplify;
 mod wing;
 
+use glam::Vec3;
 use sinew_core::{BodyPlan, Bone, Joint, Mesh, Skeleton};
 
 pub use creature::{Creature, Species};
@@ -68,8 +69,8 @@ pub enum PartKind {
 pub struct Character {
     /// The triangles, in named parts.
     pub mesh: Mesh,
-    /// Linear RGBA for each part.
-    pub colours: Vec<[f32; 4]>,
+    /// Linear RGB for each part.
+    pub colours: Vec<Vec3>,
     /// What each part is.
     pub kinds: Vec<PartKind>,
     /// The joints that the shape was built around, hips first, each with a role and a tail.
@@ -79,6 +80,12 @@ pub struct Character {
 }
 
 impl Character {
+    /// Each vertex's part's colour, as `sinew_formats::write_glb` takes them.
+    pub fn vertex_colours(&self) -> Vec<Vec3> {
+        let parts = self.mesh.parts.iter().zip(&self.colours);
+        parts.flat_map(|(part, &colour)| std::iter::repeat_n(colour, part.vertices.len())).collect()
+    }
+
     /// The vertices of every part of one kind.
     pub fn vertices_of(&self, kind: PartKind) -> Vec<u32> {
         let parts = self.mesh.parts.iter().zip(&self.kinds).filter(|&(_, &own)| own == kind);

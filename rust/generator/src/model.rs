@@ -10,7 +10,7 @@ use crate::{
     Character, PartKind,
     field::Field,
     mesher::{self, FineZone},
-    patch::Patch,
+    patch::{Patch, resample},
 };
 
 /// A material's name and its colour in sRGB.
@@ -18,9 +18,9 @@ use crate::{
 pub(crate) struct Paint(pub &'static str, pub u32);
 
 impl Paint {
-    fn linear(self) -> [f32; 4] {
+    fn linear(self) -> Vec3 {
         let [_, red, green, blue] = self.1.to_be_bytes().map(|channel| (f32::from(channel) / 255.0).powf(2.2));
-        [red, green, blue, 1.0]
+        Vec3::new(red, green, blue)
     }
 }
 
@@ -30,7 +30,8 @@ pub(crate) struct Label(pub &'static str, pub PartKind, pub Paint);
 
 enum Form {
     Solid(Field, Vec<FineZone>),
-    Surface(Patch),
+    /// With a coarse skeleton of the surface, which is thickened to melt it.
+    Surface(Patch, Field),
 }
 
 #[derive(Default)]
@@ -74,7 +75,23 @@ impl Model {
     }
 
     pub fn surface(&mut self, label: Label, patch: Patch) {
-        self.pieces.push((label, Form::Surface(patch)));
+        let core = patch.to_field();
+        self.pieces.push((label, Form::Surface(patch, core)));
+    }
+
+    /// A [`Patch::sheet`] of cloth.
+    pub fn cloth(&mut self, label: Label, columns: u32, rows: u32, point: impl Fn(f32, f32) -> Vec3) {
+        let core = Patch::sheet(columns.min(20), rows.min(4), &point).to_field();
+        self.pieces.push((label, Form::Surface(Patch::sheet(columns, rows, &point), core)));
+    }
+
+    /// A [`Patch::strand`] of hair.
+    pub fn lock(&mut self, label: Label, path: &[(Vec3, f32)], outward: Vec3, flatness: f32, grid: [u32; 2]) {
+        let slim: Vec<_> =
+            resample(path, 8).into_iter().map(|(point, radius)| (point, radius * flatness * 0.6)).collect();
+        let mut core = Field::default();
+        core.add_run(&slim, 0.0);
+        self.pieces.push((label, Form::Surface(Patch::strand(path, outward, flatness, grid), core)));
     }
 
     /// A ball with a pupil and an iris, and its joint. `iris` is the iris's half-angle.
@@ -106,7 +123,7 @@ impl Model {
     pub fn size(&self) -> f32 {
         let bounds = |(_, form): &(Label, Form)| match form {
             Form::Solid(field, _) => field.bounds(),
-            Form::Surface(patch) => Bounds::of(patch.positions.iter().copied()),
+            Form::Surface(patch, _) => Bounds::of(patch.positions.iter().copied()),
         };
         Bounds::of(self.pieces.iter().map(bounds).flat_map(|bounds| [bounds.min, bounds.max])).size()
     }
@@ -118,7 +135,7 @@ impl Model {
         let mut patches = melt(&melted, cell);
         patches.par_extend(apart.par_iter().map(|(label, form)| match form {
             Form::Solid(field, zones) => (*label, finish(mesher::mesh(std::slice::from_ref(field), cell, zones).0)),
-            Form::Surface(patch) => (*label, patch.clone()),
+            Form::Surface(patch, _) => (*label, patch.clone()),
         }));
         let mut parts: Vec<(Label, Patch)> = Vec::new();
         for (label, patch) in patches.into_iter().filter(|(_, patch)| !patch.triangles.is_empty()) {
@@ -149,10 +166,11 @@ fn melt(pieces: &[&(Label, Form)], cell: f32) -> Vec<(Label, Patch)> {
                 solids.push(field.clone());
                 all_zones.extend(zones.iter().filter(|_| label.1 == PartKind::Body));
             }
-            Form::Surface(patch) => solids.push(patch.thickened(cell * 0.8)),
+            Form::Surface(_, core) => solids.push(core.grown(cell * 0.8)),
         }
     }
-    let (skin, owners) = mesher::mesh(&solids, cell, &all_zones);
+    let (mut skin, owners) = mesher::mesh(&solids, cell, &all_zones);
+    skin.drop_specks();
     let owned = |piece: usize| {
         let owners = &owners;
         skin.triangles.iter().copied().filter(move |triangle| owners[triangle[0] as usize] == piece)

@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::Vec3;
+use sinew_geometry::DisjointSets;
 
 use crate::field::{Field, Shape};
 
@@ -60,17 +61,32 @@ impl Patch {
         Self { positions, triangles }
     }
 
+    /// Keeps only the triangles of the largest connected piece: melting traps bubbles and leaves crumbs.
+    pub fn drop_specks(&mut self) {
+        let (mut sets, mut sizes) = (DisjointSets::new(self.positions.len()), vec![0_u32; self.positions.len()]);
+        for &[a, b, c] in &self.triangles {
+            sets.join(a, b);
+            sets.join(a, c);
+        }
+        self.triangles.iter().for_each(|triangle| sizes[sets.find(triangle[0]) as usize] += 1);
+        let largest = sizes.iter().copied().max();
+        self.triangles.retain(|triangle| Some(sizes[sets.find(triangle[0]) as usize]) == largest);
+    }
+
     pub fn append(&mut self, other: &Self) {
         let first = self.positions.len() as u32;
         self.positions.extend(&other.positions);
         self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|vertex| vertex + first)));
     }
 
-    /// Everything within `radius` of the surface.
-    pub fn thickened(&self, radius: f32) -> Field {
+    /// The distance from the surface.
+    pub fn to_field(&self) -> Field {
         let mut field = Field::default();
         for triangle in &self.triangles {
-            field.add(Shape::Plate { corners: triangle.map(|vertex| self.positions[vertex as usize]), radius }, 0.0);
+            field.add(
+                Shape::Plate { corners: triangle.map(|vertex| self.positions[vertex as usize]), radius: 0.0 },
+                0.0,
+            );
         }
         field
     }

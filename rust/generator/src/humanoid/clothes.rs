@@ -119,8 +119,8 @@ fn add_boots(figure: &Figure, model: &mut Model) {
 /// Cloth with a band of trim along its hem. The two share their border.
 fn add_trimmed(label: Label, [columns, rows]: [u32; 2], point: impl Fn(f32, f32) -> Vec3, model: &mut Model) {
     const TRIM: f32 = 0.955;
-    model.surface(label, Patch::sheet(columns, rows, |u, v| point(u, v * TRIM)));
-    model.surface(Label(label.0, label.1, GOLD), Patch::sheet(columns, 1, |u, v| point(u, TRIM + v * (1.0 - TRIM))));
+    model.cloth(label, columns, rows, |u, v| point(u, v * TRIM));
+    model.cloth(Label(label.0, label.1, GOLD), columns, 1, |u, v| point(u, TRIM + v * (1.0 - TRIM)));
 }
 
 fn add_skirt(style: Skirt, figure: &Figure, model: &mut Model) {
@@ -159,7 +159,7 @@ fn add_cape(figure: &Figure, model: &mut Model) {
     let depth = m.chest.max(m.hips);
     // Each ring's height, half-width, depth and how far round from the back it reaches.
     let rings = [
-        (m.level(1.0), 0.075 * m.chest, 0.085 * m.chest, 2.0),
+        (m.level(0.98), 0.085 * m.chest, 0.095 * m.chest, 1.6),
         (m.level(0.9), 0.2 * m.chest, 0.135 * m.chest, 1.1),
         (m.level(0.5), 0.24 * depth, 0.19 * depth, 1.0),
         (m.level(-0.05), 0.3 * depth, 0.2 * depth + 0.06, 1.0),
@@ -173,7 +173,7 @@ fn add_cape(figure: &Figure, model: &mut Model) {
         spline(&profile, down).0 - Vec3::Z * 0.022 * down * (across * 4.0 * PI).cos()
     };
     add_trimmed(Label("cape", PartKind::Cape, CRIMSON), [40, 18], |u, v| point(1.0 - 2.0 * u, v), model);
-    let cowl = Patch::sheet(24, 8, |around, along| {
+    let cowl = Patch::sheet(28, 12, |around, along| {
         let ((x, z), (up, out)) = ((around.fract() * TAU).sin_cos(), (along.fract() * TAU).sin_cos());
         let ring =
             vec3(x * (0.095 + 0.034 * out), 0.034 * up - 0.034 * z - 0.01 * out, z * (0.092 + 0.03 * out) - 0.008);

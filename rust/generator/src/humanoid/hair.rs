@@ -10,7 +10,7 @@ use crate::{
     PartKind,
     field::{Field, Shape},
     model::{Label, Model, Paint},
-    patch::{Patch, resample},
+    patch::{resample, spline},
 };
 
 const AUBURN: Paint = Paint("hair", 0xb5502a);
@@ -55,7 +55,7 @@ fn add_cap(head: &Head, model: &mut Model) {
                 (on_scalp(head, sign * (root + (tip - root) * t * t), reach * t, lift), width * share * unit)
             });
             let outward = on_scalp(head, sign * root, reach * 0.5, 0.0) - head.at(0.0, 0.17, -0.05);
-            model.surface(SHORT, Patch::strand(&path, outward, 0.42, [8, 12]));
+            model.lock(SHORT, &path, outward, 0.42, [8, 12]);
         }
     }
 }
@@ -74,7 +74,7 @@ fn add_loose(figure: &Figure, model: &mut Model) {
             (behind(0.72), 0.24 * unit),
             (behind(0.42 + 0.08 * across.abs()), 0.04 * unit),
         ];
-        model.surface(LONG, Patch::strand(&path, vec3(around.sin() * 0.5, 0.0, -1.0), 0.45, [8, 16]));
+        model.lock(LONG, &path, vec3(around.sin() * 0.5, 0.0, -1.0), 0.45, [8, 16]);
         if index % 3 == 0 {
             let side = [Side::Right, Side::Centre, Side::Left][(index.signum() + 1) as usize];
             model.chain_along(Role::new(Bone::Hair, side), head.joint, &path[1..]);
@@ -96,17 +96,17 @@ fn add_tail(head: &Head, side: Side, model: &mut Model) {
         (1.0, -2.5, 0.02),
     ];
     let spine = spine.map(|(out, up, radius)| (root + (outward * out + Vec3::Y * up) * unit, radius * unit));
-    model.surface(LONG, Patch::strand(&spine, across, 1.0, [10, 20]));
+    model.lock(LONG, &spine, across, 1.0, [10, 20]);
     for index in 0..5 {
         let (sine, cosine) = (index as f32 * TAU / 5.0).sin_cos();
         let end = 0.8 + 0.12 * cosine;
         let lock = [0.0, 0.2, 0.4, 0.6, 0.8, 1.0].map(|t: f32| {
-            let (centre, radius) = crate::patch::spline(&spine, t * end);
-            let tangent = crate::patch::spline(&spine, t * end + 0.02).0 - centre;
+            let (centre, radius) = spline(&spine, t * end);
+            let tangent = spline(&spine, t * end + 0.02).0 - centre;
             let offset = across * sine + across.cross(tangent).normalize() * cosine;
             (centre + offset * radius * (0.6 + 0.9 * t.powi(4)), radius * 0.62 * (1.0 - t.powi(5)))
         });
-        model.surface(LONG, Patch::strand(&lock, across, 1.0, [7, 16]));
+        model.lock(LONG, &lock, across, 1.0, [7, 16]);
     }
     let mut tie = Field::default();
     let along = (spine[1].0 - root).normalize();
