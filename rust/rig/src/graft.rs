@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec3;
 use sinew_core::{Bone, Joint, Mesh, Role, Skeleton, Skin};
 
 use crate::{
-    Convention, Draft,
+    Convention, Draft, Edits,
     chains::{Chain, chains, distance_to_segment, is_cloth, is_digit, length, point_along},
     convention::make_unique,
     weights::Rows,
@@ -25,18 +24,19 @@ const LEAST_SHARE: f32 = 0.01;
 /// The old rig, which must have roles, with the chains of a finished and weighted `fresh` one that it lacks.
 ///
 /// The old joints come first, unchanged. Old weights change only where a new chain has some.
-/// `wanted` are chains that the user asked for, which are added whatever the old rig has.
+/// The chains of `edits` are added whatever the old rig has.
 pub fn graft(
     mesh: &Mesh,
     (old, old_skin): (&Skeleton, &Skin),
     (fresh, fresh_skin): (&Draft, &Skin),
-    wanted: &[Vec3],
+    edits: &Edits,
     max_bones: Option<usize>,
 ) -> (Skeleton, Skin) {
     let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     for chain in chains(&fresh.skeleton) {
         let rank = ADDABLE.iter().position(|&bone| bone == chain.role.bone);
-        if wanted.contains(&fresh.skeleton.joints[chain.joints[0]].position) {
+        let root = fresh.skeleton.joints[chain.joints[0]].position;
+        if edits.chains.iter().any(|wanted| wanted.points.first() == Some(&root)) {
             groups.entry(0).or_default().extend(chain.joints);
         } else if let Some(rank) = rank.filter(|&rank| rank > 0 && is_lacking(old, &fresh.skeleton, &chain)) {
             groups.entry(rank).or_default().extend(chain.joints);

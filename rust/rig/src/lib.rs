@@ -22,5 +22,5 @@ pub use draft::Draft;
 pub use edits::{Bind, ChainEdit, Edits, JointRef, Pin, RegionEdit, Selection};
 pub use finish::Finish;
 pub use graft::graft;
-pub use recognise::{implied_frame, recognise_roles};
-pub use weights::{remap_skin, validate_skin};
+pub use recognise::{exclude_controls, implied_frame, recognise_roles};
+pub use weights::{counterparts, overwrite, remap_skin, validate_skin};

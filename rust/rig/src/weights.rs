@@ -1,6 +1,6 @@
 //! Small operations on finished weights.
 
-use sinew_core::{Error, MAX_INFLUENCES, Result, Skin};
+use sinew_core::{Binding, Error, MAX_INFLUENCES, Region, Result, Skeleton, Skin};
 
 /// Checks that a skin has one row of finite, non-negative weights for each vertex, on joints that exist.
 pub fn validate_skin(skin: &Skin, vertices: usize, joints: usize) -> Result<()> {
@@ -58,5 +58,35 @@ impl Rows {
         let total = if total > 0.0 && (total - 1.0).abs() > 1e-6 { total } else { 1.0 };
         self.skin.joints.extend(self.row.iter().map(|&(joint, _)| joint as u16));
         self.skin.weights.extend(self.row.iter().map(|&(_, weight)| weight / total));
+    }
+}
+
+/// For each old joint, the new one of the same name or role, or else its parent's.
+pub fn counterparts(old: &Skeleton, new: &Skeleton) -> Vec<usize> {
+    let fallback = new.joints.iter().position(|joint| joint.deforms).unwrap_or(0);
+    let mut heirs: Vec<usize> = Vec::with_capacity(old.joints.len());
+    for joint in &old.joints {
+        let named = new.joints.iter().position(|other| other.name == joint.name);
+        let same = named.or_else(|| new.find(joint.role?));
+        heirs.push(same.or(joint.parent.map(|parent| heirs[parent])).unwrap_or(fallback));
+    }
+    heirs
+}
+
+/// Writes rigid and locked regions straight into a skin, for weights that are kept or copied rather than solved.
+pub fn overwrite(skin: &mut Skin, regions: &[Region]) {
+    let width = skin.influences;
+    for Region { vertices, binding } in regions {
+        let mut rows = Rows::new(width);
+        match binding {
+            Binding::Rigid(joint) => vertices.iter().for_each(|_| rows.push([(*joint, 1.0)].into_iter())),
+            Binding::Locked(kept) => (0..vertices.len()).for_each(|row| rows.push(kept.of(row))),
+            Binding::Chains(_) | Binding::Cloth => continue,
+        }
+        for (row, &vertex) in vertices.iter().enumerate() {
+            let (from, to) = (row * width, vertex as usize * width);
+            skin.joints[to..to + width].copy_from_slice(&rows.skin.joints[from..from + width]);
+            skin.weights[to..to + width].copy_from_slice(&rows.skin.weights[from..from + width]);
+        }
     }
 }

@@ -4,7 +4,7 @@ use sinew_core::{Binding, Error, MAX_INFLUENCES, Mesh, Region, Result, Skeleton,
 use sinew_geometry::Surface;
 
 use super::{Bind, Edits, Selection};
-use crate::weights::Rows;
+use crate::weights::{Rows, counterparts};
 
 impl Edits {
     /// The points of the surface that a fit should not take for body.
@@ -18,10 +18,12 @@ impl Edits {
     }
 
     /// The regions for a finished skeleton. `previous` is the rig whose weights locked regions keep.
+    ///
+    /// A joint that gets no weight otherwise, such as a weapon's socket, is let have the weight that an edit gives it.
     pub fn bind_regions(
         &self,
         (mesh, surface): (&Mesh, &Surface),
-        skeleton: &Skeleton,
+        skeleton: &mut Skeleton,
         previous: Option<(&Skeleton, &Skin)>,
         warnings: &mut Vec<String>,
     ) -> Result<Vec<Region>> {
@@ -49,27 +51,23 @@ impl Edits {
                         let cause = format!("region {} of the edits is locked, but has no weights to keep", index + 1);
                         return Err(Error::InvalidArgument(cause));
                     };
-                    let heirs = heirs(old, skeleton);
+                    let heirs = counterparts(old, skeleton);
                     for &vertex in &vertices {
                         rows.push(skin.of(vertex as usize).map(|(joint, weight)| (heirs[joint], weight)));
                     }
                     Binding::Locked(rows.skin)
                 }
             };
+            match &binding {
+                Binding::Rigid(joint) => skeleton.joints[*joint].deforms = true,
+                Binding::Locked(skin) => {
+                    let rows = (0..skin.vertex_count()).flat_map(|row| skin.of(row));
+                    rows.for_each(|(joint, _)| skeleton.joints[joint].deforms = true);
+                }
+                _ => {}
+            }
             regions.push(Region { vertices, binding });
         }
         Ok(regions)
     }
-}
-
-/// For each old joint, the new one of the same name or role, or else its parent's.
-fn heirs(old: &Skeleton, new: &Skeleton) -> Vec<usize> {
-    let fallback = new.joints.iter().position(|joint| joint.deforms).unwrap_or(0);
-    let mut heirs: Vec<usize> = Vec::with_capacity(old.joints.len());
-    for joint in &old.joints {
-        let named = new.joints.iter().position(|other| other.name == joint.name);
-        let same = named.or_else(|| new.find(joint.role?));
-        heirs.push(same.or(joint.parent.map(|parent| heirs[parent])).unwrap_or(fallback));
-    }
-    heirs
 }

@@ -11,7 +11,7 @@ mod words;
 pub use frame::implied_frame;
 use glam::Vec3;
 use rustc_hash::FxHashSet;
-use sinew_core::{Bone, JointKind, Role, Side, Skeleton};
+use sinew_core::{Bone, JointKind, Role, Side, Skeleton, Skin};
 
 use self::{
     layout::{Layout, Limb},
@@ -48,6 +48,21 @@ pub fn recognise_roles(skeleton: &mut Skeleton) {
             layout.limbs.iter_mut().for_each(|limb| limb.side = limb.side.mirrored());
             assign(skeleton, &tree, &layout, &given);
         }
+    }
+}
+
+/// Marks the IK targets, sockets and mechanism of a skeleton that has roles as joints that get no weight.
+/// Whatever its name, a joint that has weight in `skin` keeps the right to it.
+pub fn exclude_controls(skeleton: &mut Skeleton, skin: Option<&Skin>) {
+    let tree = Tree::new(skeleton);
+    let mut weighted = vec![false; skeleton.joints.len()];
+    if let Some(skin) = skin {
+        (0..skin.vertex_count()).flat_map(|vertex| skin.of(vertex)).for_each(|(joint, _)| weighted[joint] = true);
+    }
+    let idle = |joint: usize| tree.mechanism[joint] && !weighted[joint] && skeleton.joints[joint].role.is_none();
+    let idle: Vec<usize> = (0..weighted.len()).filter(|&joint| idle(joint)).collect();
+    if idle.len() < weighted.len() {
+        idle.into_iter().for_each(|joint| skeleton.joints[joint].deforms = false);
     }
 }
 

@@ -2,13 +2,15 @@
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
-use sinew_core::{Bounds, JointKind, Side, Skeleton};
+use sinew_core::{Bone, Bounds, JointKind, Side, Skeleton};
 
 use super::words::{Hint, Word};
 
 /// Indices are the skeleton's. Joints that are left out have no parent and no children here.
 pub(super) struct Tree {
     pub hints: Vec<Hint>,
+    /// Whether each joint is a control, a socket or part of an animator's rig.
+    pub mechanism: Vec<bool>,
     pub positions: Vec<Vec3>,
     pub parents: Vec<Option<usize>>,
     pub children: Vec<Vec<usize>>,
@@ -26,20 +28,30 @@ impl Tree {
         let hints: Vec<Hint> = joints.iter().map(|joint| Hint::of(&joint.name)).collect();
         let positions: Vec<Vec3> = joints.iter().map(|joint| joint.position).collect();
         // Rigify exports its whole mechanism. Only "DEF-" joints deform, and some hang from an "ORG-" twin.
+        let named = |prefix: &str, joint: usize| joints[joint].name.strip_prefix(prefix).map(without_serial);
         let deformers: FxHashMap<&str, usize> =
-            joints.iter().enumerate().filter_map(|(at, joint)| Some((joint.name.strip_prefix("DEF-")?, at))).collect();
+            (0..joints.len()).filter_map(|j| Some((named("DEF-", j)?, j))).collect();
         let rigify = deformers.len() > 2;
+        // Some rigs end each leg in a joint that is both its foot and its IK target.
+        let ends_limb = |joint: usize| {
+            let continued = joints[joint].parent.filter(|&parent| skeleton.children(parent).count() == 1);
+            let is_leg =
+                |joint: usize| matches!(hints[joint].word, Some(Word::Leg | Word::Is(Bone::LowerLeg | Bone::Foot)));
+            continued.is_some_and(|parent| !hints[parent].control && is_leg(parent)) && is_leg(joint)
+        };
+        let is_mechanism =
+            |joint: usize| (hints[joint].control && !ends_limb(joint)) || (rigify && named("DEF-", joint).is_none());
+        let mechanism: Vec<bool> = (0..joints.len()).map(is_mechanism).collect();
         let kept = |joint: usize| {
             let (hint, mut below) = (hints[joint], skeleton.children(joint));
             let marker = (hint.end || hint.twist) && below.all(|child| hints[child].end || hints[child].twist);
-            let mechanism = rigify && !joints[joint].name.starts_with("DEF-");
-            !(hint.control || marker || mechanism || joints[joint].kind == JointKind::Twist)
+            !(mechanism[joint] || marker || joints[joint].kind == JointKind::Twist)
         };
         let is_body: Vec<bool> = (0..joints.len()).map(kept).collect();
         let body: Vec<usize> = (0..joints.len()).filter(|&joint| is_body[joint]).collect();
         let (mut parents, mut children) = (vec![None; joints.len()], vec![Vec::new(); joints.len()]);
         for &joint in &body {
-            let stand_in = |above: usize| match joints[above].name.strip_prefix("ORG-") {
+            let stand_in = |above: usize| match named("ORG-", above) {
                 Some(name) => deformers.get(name).copied().filter(|&twin| twin < joint && is_body[twin]),
                 None => is_body[above].then_some(above),
             };
@@ -55,7 +67,7 @@ impl Tree {
             }
         }
         let size = Bounds::of(body.iter().map(|&joint| positions[joint])).size();
-        Self { hints, positions, parents, children, body, reach, size }
+        Self { hints, mechanism, positions, parents, children, body, reach, size }
     }
 
     pub fn lineage(&self, joint: usize) -> impl Iterator<Item = usize> + '_ {
@@ -106,4 +118,9 @@ impl Tree {
 pub(super) fn mean(points: impl Iterator<Item = Vec3>) -> Option<Vec3> {
     let (sum, count) = points.fold((Vec3::ZERO, 0.0), |(sum, count), point| (sum + point, count + 1.0));
     (count > 0.0).then(|| sum / count)
+}
+
+/// A name without the number that some exporters put after every node's: "spine.001_03" gives "spine.001".
+fn without_serial(name: &str) -> &str {
+    name.trim_end_matches(|letter: char| letter.is_ascii_digit()).strip_suffix('_').unwrap_or(name)
 }

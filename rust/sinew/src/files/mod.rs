@@ -1,0 +1,112 @@
+//! The jobs, from file to file. An error names the file at fault, an input is never overwritten,
+//! and a job that fails leaves no output.
+
+mod outputs;
+mod rig;
+mod skin;
+
+use std::path::{Path, PathBuf};
+
+pub use rig::{ExistingRig, RigJob, rig};
+use sinew_core::{Error, Frame, Mesh, Progress, Result, Skeleton, Skin};
+use sinew_formats::Document;
+pub use skin::{SkinJob, WeightSource, skin};
+
+use self::outputs::Outputs;
+use crate::{CheckReport, Edits, PreviewOptions};
+
+/// The largest edits file that is read.
+const MOST_EDITS_BYTES: u64 = 16 << 20;
+
+/// Reports on a file's mesh and on its rig, if it has one.
+pub fn check(input: &Path, progress: &Progress) -> Result<CheckReport> {
+    let document = read(input, progress)?;
+    let rig = document.rig.as_ref().map(|rig| (&rig.skeleton, &rig.skin));
+    let mut report = crate::check(&document.mesh, rig, &progress.span(0.2, 1.0)).map_err(about(input))?;
+    report.warnings = document.warnings;
+    Ok(report)
+}
+
+/// Draws a file's mesh and rig as a PNG. The title is the file's name unless `options` has one.
+pub fn preview(input: &Path, output: &Path, options: &PreviewOptions, progress: &Progress) -> Result<()> {
+    let outputs = Outputs { model: None, picture: Some(output) };
+    let document = read_for(&outputs, input, progress)?;
+    let rig = document.rig.as_ref().map(|rig| (&rig.skeleton, Some(&rig.skin)));
+    let options = titled(options.clone(), input);
+    let image = crate::preview(&document.mesh, rig, None, &options, &progress.span(0.2, 0.9)).map_err(about(input))?;
+    outputs.write(&[], &image.to_png())?;
+    finished(progress)
+}
+
+fn read(input: &Path, progress: &Progress) -> Result<Document> {
+    progress.report(0.0, "reading")?;
+    sinew_formats::read(input)
+}
+
+/// Reads a model, and makes sure that no output would replace it or a file that it refers to.
+fn read_for(outputs: &Outputs, input: &Path, progress: &Progress) -> Result<Document> {
+    outputs.check([&input.to_path_buf()])?;
+    let document = read(input, progress)?;
+    Ok(document)
+}
+
+/// The edits in a file, or else those already given.
+fn read_edits(path: Option<&PathBuf>, given: &Edits) -> Result<Edits> {
+    let Some(path) = path else { return Ok(given.clone()) };
+    let read = || {
+        let cannot = |error: std::io::Error| Error::Io(format!("cannot read: {error}"));
+        let metadata = std::fs::metadata(path).map_err(cannot)?;
+        if !metadata.is_file() || metadata.len() > MOST_EDITS_BYTES {
+            let limit = MOST_EDITS_BYTES >> 20;
+            return Err(Error::LimitExceeded(format!("edits must be a file of at most {limit} MiB")));
+        }
+        Edits::from_json(&std::fs::read_to_string(path).map_err(cannot)?)
+    };
+    read().map_err(about(path))
+}
+
+fn titled(mut options: PreviewOptions, input: &Path) -> PreviewOptions {
+    if options.title.is_empty() {
+        options.title = input.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    }
+    options
+}
+
+/// Draws the preview if one is wanted, and then writes everything.
+fn deliver(
+    outputs: &Outputs,
+    (input, glb): (&Path, &[u8]),
+    (mesh, skeleton, skin): (&Mesh, &Skeleton, &Skin),
+    frame: Option<Frame>,
+    progress: &Progress,
+) -> Result<()> {
+    let mut png = Vec::new();
+    if outputs.picture.is_some() {
+        let (rig, options) = (Some((skeleton, Some(skin))), titled(PreviewOptions::default(), input));
+        png = crate::preview(mesh, rig, frame, &options, &progress.span(0.0, 0.7)).map_err(about(input))?.to_png();
+    }
+    progress.report(0.8, "writing")?;
+    outputs.write(glb, &png)?;
+    finished(progress)
+}
+
+/// Once the files are written the job has succeeded, even if it has just been cancelled.
+fn finished(progress: &Progress) -> Result<()> {
+    progress.report(1.0, "done").or(Ok(()))
+}
+
+/// Puts a file's name before an error's cause.
+fn about(path: &Path) -> impl Fn(Error) -> Error {
+    move |error| {
+        let message = format!("{}: {error}", path.display());
+        match error {
+            Error::InvalidArgument(_) => Error::InvalidArgument(message),
+            Error::InvalidInput(_) => Error::InvalidInput(message),
+            Error::AlreadyRigged(_) => Error::AlreadyRigged(message),
+            Error::Unsupported(_) => Error::Unsupported(message),
+            Error::LimitExceeded(_) => Error::LimitExceeded(message),
+            Error::Io(_) => Error::Io(message),
+            other => other,
+        }
+    }
+}

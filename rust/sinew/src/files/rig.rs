@@ -1,0 +1,104 @@
+use std::path::PathBuf;
+
+use sinew_core::{Error, Progress, Result};
+use sinew_formats::Document;
+
+use super::{Outputs, about, deliver, read_edits, read_for};
+use crate::{Report, Rig, RigOptions};
+
+/// What to do with a file that already has a rig.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ExistingRig {
+    /// Fail, and say what the choices are.
+    #[default]
+    Refuse,
+    /// Drop it, with its animations, and rig afresh.
+    Replace,
+    /// Keep it, and add only the chains that it lacks.
+    Keep,
+}
+
+/// Rigging one file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RigJob {
+    /// The character.
+    pub input: PathBuf,
+    /// The GLB to write.
+    pub output: PathBuf,
+    /// A PNG sheet to write.
+    pub preview: Option<PathBuf>,
+    /// What to do if the input has a rig.
+    pub existing: ExistingRig,
+    /// An edits file, in place of [`RigOptions::edits`].
+    pub edits: Option<PathBuf>,
+    /// A file that holds the studio's skeleton, in place of [`RigOptions::skeleton`].
+    pub skeleton: Option<PathBuf>,
+    /// Everything else.
+    pub options: RigOptions,
+}
+
+impl RigJob {
+    /// A job with the default options.
+    pub fn new(input: impl Into<PathBuf>, output: impl Into<PathBuf>) -> Self {
+        let (input, output, options) = (input.into(), output.into(), RigOptions::default());
+        Self { input, output, preview: None, existing: ExistingRig::Refuse, edits: None, skeleton: None, options }
+    }
+}
+
+/// Rigs a file and writes it as a GLB.
+pub fn rig(job: &RigJob, progress: &Progress) -> Result<Report> {
+    job.options.validate()?;
+    let outputs = Outputs { model: Some(&job.output), picture: job.preview.as_deref() };
+    outputs.check(job.edits.iter().chain(&job.skeleton))?;
+    let mut options = RigOptions { edits: read_edits(job.edits.as_ref(), &job.options.edits)?, ..job.options.clone() };
+    if let Some(path) = &job.skeleton {
+        options.skeleton = Some(sinew_formats::read_skeleton(path)?);
+    }
+    let document = read_for(&outputs, &job.input, progress)?;
+    let rigged = rig_document(&document, job.existing, options, &progress.span(0.1, 0.85));
+    let (Rig { skeleton, skin, report }, glb) = rigged.map_err(about(&job.input))?;
+    let rig = (&document.mesh, &skeleton, &skin);
+    deliver(&outputs, (&job.input, &glb), rig, Some(report.frame), &progress.span(0.85, 1.0))?;
+    Ok(report)
+}
+
+fn rig_document(
+    document: &Document,
+    existing: ExistingRig,
+    mut options: RigOptions,
+    progress: &Progress,
+) -> Result<(Rig, Vec<u8>)> {
+    // Only a format that enforces its axes says which way is forward.
+    if let (None, None, Some(forward)) = (options.up, options.forward, document.axes.forward) {
+        (options.up, options.forward) = (document.axes.up, Some(forward));
+    }
+    let mut warnings = document.warnings.clone();
+    let (mut rig, glb) = match (&document.rig, existing) {
+        (Some(old), ExistingRig::Refuse) => {
+            return Err(Error::AlreadyRigged(format!(
+                "it already has a rig of {} joints: use --replace to rig it afresh, --keep-rig to add only the chains that \
+                 it lacks, or `sinew skin` for new weights",
+                old.skeleton.joints.len()
+            )));
+        }
+        (Some(old), ExistingRig::Keep) => {
+            let rig = crate::extend_rig(&document.mesh, &old.skeleton, &old.skin, &options, progress)?;
+            let glb = document.with_added_joints(&rig.skeleton, &rig.skin)?;
+            (rig, glb)
+        }
+        (old, _) => {
+            let is_locked = |region: &crate::RegionEdit| region.bind == crate::Bind::Locked;
+            if let Some(old) = old.as_ref().filter(|_| options.edits.regions.iter().any(is_locked)) {
+                options.previous = Some((old.skeleton.clone(), old.skin.clone()));
+            }
+            warnings.extend(document.replacement_warnings());
+            let rig = crate::rig(&document.mesh, &options, progress)?;
+            let glb = document.with_rig(&rig.skeleton, &rig.skin)?;
+            (rig, glb)
+        }
+    };
+    rig.report.warnings.splice(0..0, warnings);
+    Ok((rig, glb))
+}

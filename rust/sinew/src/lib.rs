@@ -1,0 +1,41 @@
+//! Sinew's jobs, which the C API and the command line both call.
+//!
+//! The functions here take arrays, and those in [`files`] take paths. Each checks its input, reports to a
+//! [`Progress`] and stops when that is cancelled, and gives the same bytes on any number of threads.
+
+pub mod files;
+mod inspect;
+mod method;
+mod options;
+mod report;
+mod rigging;
+mod skinning;
+mod space;
+
+pub use glam;
+pub use inspect::{check, preview};
+pub use method::Method;
+pub use options::{RigOptions, SkinOptions};
+pub use report::{ChainReport, CheckReport, Fingers, JointReport, Report, SkinReport};
+pub use rigging::{Rig, extend_rig, rig};
+pub use sinew_check::{self as checks, MeshReport, RigReport};
+pub use sinew_core::*;
+pub use sinew_formats as formats;
+pub use sinew_preview::{Image, Options as PreviewOptions};
+pub use sinew_rig::{
+    Bind, ChainEdit, Convention, Edits, JointRef, Pin, RegionEdit, Selection, implied_frame, recognise_roles,
+};
+pub use skinning::{skin, transfer};
+
+/// The most threads that [`with_threads`] starts.
+pub const MAX_THREADS: usize = 256;
+
+/// Runs a job on threads of its own, which have all ended when it returns. Zero means one for each core.
+pub fn with_threads<T: Send>(threads: usize, job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    if threads > MAX_THREADS {
+        return Err(Error::InvalidArgument(format!("{threads} threads were asked for; the limit is {MAX_THREADS}")));
+    }
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+    let result = pool.build_scoped(rayon::ThreadBuilder::run, |pool| pool.install(job));
+    result.map_err(|error| Error::Io(format!("cannot start threads: {error}")))?
+}
