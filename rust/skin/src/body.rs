@@ -17,7 +17,7 @@ const FARTHEST: f32 = 1e4;
 pub struct Body<'a> {
     pub surface: &'a Surface,
     pub influences: usize,
-    pub rules: Rules<'a>,
+    pub rules: Rules,
     /// The surface's points.
     pub points: Vec<Vec3>,
     /// For each point, the one whose weights it shares across a crack, or itself.
@@ -32,7 +32,7 @@ impl<'a> Body<'a> {
     pub fn new(
         surface: &'a Surface,
         skeleton: &Skeleton,
-        options: &'a BindOptions,
+        options: &BindOptions,
         progress: &Progress,
     ) -> Result<Self> {
         check_influences(options.influences)?;

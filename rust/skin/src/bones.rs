@@ -1,21 +1,21 @@
 //! The line segments that stand for each joint's bone.
 
 use glam::Vec3;
-use sinew_core::{Error, JointKind, Result, Skeleton};
+use sinew_core::{Bone, Error, JointKind, Result, Role, Skeleton};
 use sinew_geometry::Bvh;
 
-use crate::twist::Twists;
+use crate::{habits::{Habit, habits}, twist::Twists};
 
 /// Joints closer than this share of the character's size are in one place.
 pub const SAME_PLACE: f32 = 1e-3;
 /// The extra cost of a branch that leaves a fork at a right angle, as a thigh leaves the hips.
-const BRANCH_COST: f32 = 0.3;
-/// The extra cost of any branch of a fork whose own bone is known.
-const KNOWN_BRANCH_COST: f32 = 0.3;
+const BRANCH_COST: f32 = 3.0;
+const BRANCH_MOST: f32 = 1.0;
+const FORK_CORE: f32 = 0.85;
 /// A leaf is first guessed to be this share of its parent's length.
 const LEAF_GUESS: f32 = 0.3;
 /// A root is outside the body if rays from it escape in more than this share of directions.
-const OUTSIDE_ESCAPES: f32 = 0.45;
+const OUTSIDE_ESCAPES: f32 = 0.7;
 /// How many directions are tried.
 const ESCAPE_RAYS: usize = 48;
 
@@ -52,6 +52,7 @@ pub struct Bones {
     /// For each joint, whether it moves only the regions that name it.
     pub reserved: Vec<bool>,
     pub twists: Twists,
+    pub habits: Vec<Habit>,
 }
 
 impl Bones {
@@ -63,7 +64,7 @@ impl Bones {
             joint.parent.inspect(|&parent| children[parent].push(index));
         }
         let twists = Twists::new(&skeleton, &children, &reserved);
-        let mut bones = Self { skeleton, children, segments: Vec::new(), reserved, twists };
+        let mut bones = Self { skeleton, children, segments: Vec::new(), reserved, twists, habits: habits(source) };
         let (controls, sizes) = (bones.controls(bvh), bones.subtree_lengths());
         let deforming: Vec<usize> = (0..controls.len()).filter(|&joint| source.joints[joint].deforms).collect();
         for &joint in &deforming {
@@ -107,47 +108,49 @@ impl Bones {
         steps.find(|step| step.length() > SAME_PLACE).unwrap_or(Vec3::ZERO)
     }
 
-    fn segments_of(&self, joint: usize, controls: &[bool], sizes: &[f32]) -> Vec<Segment> {
-        let head = self.position(joint);
-        let segment = |tail: Vec3, cost: f32, guessed: bool| Segment { joint, head, tail, cost, guessed };
-        let is_limb = |&child: &usize| {
-            let swings = self.skeleton.joints[child].kind != JointKind::Body;
-            !(controls[child] || self.reserved[child] || self.twists.contains(child) || swings)
-        };
-        let limbs: Vec<usize> = self.children[joint].iter().copied().filter(is_limb).collect();
-        if let Some(tail) = self.skeleton.joints[joint].tail {
-            let ends = limbs.iter().map(|&child| self.position(child)).filter(|end| end.distance(tail) > SAME_PLACE);
-            let branches = ends.map(|end| segment(end, 1.0 + KNOWN_BRANCH_COST, false));
-            return branches.chain([segment(tail, 1.0, false)]).collect();
-        }
-        let limbs = if limbs.is_empty()
-            && self.children[joint].len() == 1
-            && self.skeleton.joints[joint].kind != JointKind::Body
-        {
-            self.children[joint].clone()
-        } else {
-            limbs
-        };
-        let apart: Vec<usize> =
-            limbs.iter().copied().filter(|&c| self.position(c).distance(head) > SAME_PLACE).collect();
-        let has_parent_bone = self.parent(joint).is_some_and(|parent| !controls[parent]);
-        let incoming = if has_parent_bone { self.incoming(joint) } else { Vec3::ZERO };
-        match apart[..] {
-            [] if limbs.is_empty() => vec![segment(head + incoming * LEAF_GUESS, 1.0, true)],
-            [] => vec![segment(head, 1.0, false)],
-            [only] => vec![segment(self.position(only), 1.0, false)],
-            _ => {
-                let step = |child: usize| (self.position(child) - head).normalize();
-                let largest = apart.iter().copied().max_by(|&a, &b| sizes[a].total_cmp(&sizes[b]));
-                let onwards = incoming.try_normalize().or(largest.map(step)).unwrap_or_default();
-                let straightest = apart.iter().map(|&child| step(child).dot(onwards)).fold(-1.0, f32::max);
-                let branch = |&child: &usize| {
-                    let bend = (straightest - step(child).dot(onwards)).min(1.0);
-                    segment(self.position(child), 1.0 + BRANCH_COST * bend, false)
-                };
-                apart.iter().map(branch).collect()
+    /// The joints that a joint's flesh reaches out to: its children, or theirs if they carry none themselves.
+    fn branches(&self, joint: usize, controls: &[bool]) -> Vec<usize> {
+        let (mut found, mut waiting) = (Vec::new(), self.children[joint].clone());
+        let swings = |joint: usize| self.skeleton.joints[joint].kind != JointKind::Body;
+        while let Some(child) = waiting.pop() {
+            let is_link = !self.skeleton.joints[child].deforms && !self.children[child].is_empty();
+            let is_extra = swings(child) && !swings(joint) || self.habits[child].is_face || self.reserved[child];
+            if is_link || self.twists.contains(child) {
+                waiting.extend(&self.children[child]);
+            } else if !(controls[child] || is_extra) && (self.skeleton.joints[child].deforms || self.children[joint].len() == 1) {
+                found.push(child);
             }
         }
+        found
+    }
+
+    fn segments_of(&self, joint: usize, controls: &[bool], sizes: &[f32]) -> Vec<Segment> {
+        let head = self.position(joint);
+        let segment = |tail: Vec3, cost: f32, guessed: bool| Segment { joint, head, tail, cost: cost * self.habits[joint].cost, guessed };
+        let branches = self.branches(joint, controls);
+        let apart: Vec<usize> = branches.iter().copied().filter(|&c| self.position(c).distance(head) > SAME_PLACE).collect();
+        let step = |child: usize| (self.position(child) - head).normalize();
+        let has_parent_bone = self.parent(joint).is_some_and(|parent| !controls[parent]);
+        let incoming = if has_parent_bone { self.incoming(joint) } else { Vec3::ZERO };
+        let known = self.skeleton.joints[joint].tail;
+        let largest = apart.iter().copied().max_by(|&a, &b| sizes[a].total_cmp(&sizes[b]));
+        let onwards = known.map_or(incoming, |tail| tail - head).try_normalize().or(largest.map(step)).unwrap_or_default();
+        let straightest = apart.iter().map(|&child| step(child).dot(onwards)).fold(-1.0, f32::max);
+        let branch = |&child: &usize| {
+            let bend = (if known.is_some() { 1.0 } else { straightest }.clamp(-1.0, 1.0).acos() - step(child).dot(onwards).clamp(-1.0, 1.0).acos()).abs();
+            segment(self.position(child), 1.0 + (BRANCH_COST * bend).min(BRANCH_MOST), false)
+        };
+        let mut segments: Vec<Segment> = apart.iter().map(branch).collect();
+        let is_head = self.skeleton.joints[joint].role == Some(Role::centre(Bone::Head));
+        if let Some(tail) = known {
+            segments.retain(|segment| segment.tail.distance(tail) > SAME_PLACE);
+            segments.push(segment(tail, 1.0, false));
+        } else if self.habits[joint].is_face || apart.is_empty() && branches.len() == 1 {
+            segments.push(segment(head, 1.0, false));
+        } else if apart.is_empty() || (is_head || apart.len() > 1) && straightest < FORK_CORE {
+            segments.push(segment(head + incoming * LEAF_GUESS, 1.0, true));
+        }
+        segments
     }
 
     /// The length of all the bones below each joint.

@@ -5,14 +5,14 @@ use sinew_core::{Progress, Result};
 
 use crate::{
     heat::Source,
-    links::Link,
+    Fit,
     proxy::Proxy,
     row::Row,
     solver::{Block, Factors, LANES, Matrix},
 };
 
 /// Weights are raised to this power, which trims the long tails that diffusion leaves.
-const SHARPNESS: f32 = 1.2;
+const SHARPNESS: f32 = 1.0;
 /// Every side conducts at least this, so that weights stay between 0 and 1 on obtuse triangles.
 const LEAST_CONDUCTANCE: f32 = 0.001;
 /// A sliver's cotangents are limited to this.
@@ -25,13 +25,19 @@ const LEAST_STRENGTH: f32 = 1e-9;
 const LEAST_WEIGHT: f32 = 2e-3;
 
 /// The weights of every node of the body.
-pub fn body_weights(proxy: &Proxy, sources: &[Source], links: &[Link], progress: &Progress) -> Result<Vec<Row>> {
-    let mut matrix = matrix_of(sources, sides(proxy));
-    for link in links {
-        let ([a, b, c], shares) = (proxy.triangles[link.triangle], link.shares);
-        matrix.add_spring(&[(link.node as u32, -1.0), (a, shares.x), (b, shares.y), (c, shares.z)], link.stiffness);
+pub fn body_weights(proxy: &Proxy, fit: &Fit, progress: &Progress) -> Result<Vec<Row>> {
+    // Scaling down all of a rider's terms leaves its own weights alone, but keeps it from dragging the body's.
+    let pull = |node: u32| fit.ownership.pulls[proxy.piece_of_node[node as usize] as usize];
+    let scaled = |(source, node): (&Source, u32)| Source { strength: source.strength * pull(node), ..*source };
+    let sources: Vec<Source> = fit.sources.iter().zip(0..).map(scaled).collect();
+    let sides = sides(proxy).into_iter().map(|(ends, conductance)| (ends, conductance * pull(ends[0])));
+    let mut matrix = matrix_of(&sources, sides);
+    for link in &fit.links {
+        let (node, [a, b, c], shares) = (link.node as u32, proxy.triangles[link.triangle], link.shares);
+        let stiffness = link.stiffness * pull(node).min(pull(a));
+        matrix.add_spring(&[(node, -1.0), (a, shares.x), (b, shares.y), (c, shares.z)], stiffness);
     }
-    let mut rows = diffuse(&matrix, sources, progress)?;
+    let mut rows = diffuse(&matrix, &sources, progress)?;
     rows.par_iter_mut().for_each(|row| *row = row.reweighted(|_, weight| weight.powf(SHARPNESS)));
     Ok(rows)
 }

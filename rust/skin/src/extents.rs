@@ -13,11 +13,12 @@ use crate::{
 /// Each round assigns the surface to the bones and measures them again.
 const ROUNDS: usize = 2;
 /// A leaf runs this many times as far as the middle of its flesh.
-const LEAF_REACH: f32 = 1.3;
+const LEAF_REACH: f32 = 0.9;
 /// Distances are divided by the flesh's radius to this power, so the trunk keeps the ribs from a thin arm.
-const THICKNESS_POWER: f32 = 0.2;
+const THICKNESS_POWER: f32 = 0.0;
+const LEAF_STRAIGHT: f32 = 0.5;
 /// A leaf only marks the end of its parent if its flesh is less than this share of the parent's.
-const MARKER_AREA: f32 = 0.1;
+const MARKER_AREA: f32 = 0.005;
 
 /// Area-weighted sums over the surface nearest to a joint.
 #[derive(Clone, Copy, Default)]
@@ -30,13 +31,15 @@ struct Flesh {
 /// Replaces guessed tails, and scales each segment's cost by its thickness.
 pub fn measure(bones: &mut Bones, proxy: &Proxy, progress: &Progress) -> Result<()> {
     let mut flesh = Vec::new();
+    let directions: Vec<Vec3> = bones.segments.iter().map(|segment| (segment.tail - segment.head).normalize_or_zero()).collect();
     for _ in 0..ROUNDS {
         progress.check()?;
         flesh = assign(bones, proxy);
-        for segment in bones.segments.iter_mut().filter(|segment| segment.guessed) {
+        for (segment, &onwards) in bones.segments.iter_mut().zip(&directions).filter(|(segment, _)| segment.guessed) {
             let Flesh { area, position, .. } = flesh[segment.joint];
             if area > 0.0 {
-                segment.tail = segment.head.lerp(position / area, LEAF_REACH);
+                let step = position / area - segment.head;
+                segment.tail = segment.head + step.lerp(onwards * step.dot(onwards).max(0.0), LEAF_STRAIGHT) * LEAF_REACH;
             }
         }
     }
@@ -48,7 +51,7 @@ pub fn measure(bones: &mut Bones, proxy: &Proxy, progress: &Progress) -> Result<
         let lineage = bones.skeleton.lineage(segment.joint);
         let own = lineage.map(|joint| flesh[joint]).find(|flesh| flesh.area > 0.0);
         let thickness = own.map_or(typical, |flesh| flesh.log_distance / flesh.area);
-        segment.cost *= ((typical - thickness) * THICKNESS_POWER).exp();
+        segment.cost *= ((typical - thickness) * if crate::habits::is_figure(&bones.skeleton) { THICKNESS_POWER } else { 0.0 }).exp();
     }
     Ok(())
 }

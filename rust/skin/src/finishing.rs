@@ -4,9 +4,7 @@ use sinew_core::{Binding, Progress, Result, Skin};
 
 use crate::{
     body::Body,
-    chains::Chains,
-    heat::Source,
-    links::Link,
+    Fit,
     proxy::NO_NODE,
     rigid,
     row::{Row, skin_of},
@@ -33,24 +31,15 @@ impl Body<'_> {
     }
 
     /// Applies everything that follows smoothing, and hands each point's weights to its source vertices.
-    pub fn finish(
-        &self,
-        mut rows: Vec<Row>,
-        sources: &[Source],
-        chains: &Chains,
-        links: &[Link],
-        progress: &Progress,
-    ) -> Result<Skin> {
+    pub fn finish(&self, fit: &Fit, smooth: &[Row], progress: &Progress) -> Result<Skin> {
         progress.report(0.0, "finishing weights")?;
-        let soft =
-            rows.iter().zip(&self.proxy.positions).map(|(row, &position)| self.bones.twists.spread(row, position));
-        let mut soft: Vec<Row> = soft.collect();
-        for (piece, row) in rigid::hard_pieces(self, &rows, sources, links) {
+        let spread = |(row, &position)| self.bones.twists.spread(row, position);
+        let mut rows: Vec<Row> = smooth.iter().zip(&self.proxy.positions).map(spread).collect();
+        for (piece, row) in rigid::hard_pieces(self, fit, smooth) {
             let row = self.bones.twists.spread(&row, self.proxy.centre(piece)).pruned(row.iter().count());
-            piece.nodes.iter().for_each(|&node| soft[node as usize] = row);
+            piece.nodes.iter().for_each(|&node| rows[node as usize] = row);
         }
-        rows = soft;
-        chains.apply(&mut rows);
+        fit.chains.apply(&mut rows);
         progress.check()?;
 
         let of_points =

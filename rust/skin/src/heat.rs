@@ -1,5 +1,7 @@
 //! Which bones warm each node directly, and how strongly.
 
+use std::cmp::Ordering;
+
 use glam::Vec3;
 use rayon::prelude::*;
 use sinew_core::{Progress, Result};
@@ -12,19 +14,21 @@ use crate::{
 };
 
 /// A node is held to its bone with this stiffness, over the square of their distance. More is crisper.
-const HEAT: f32 = 2.0;
+const HEAT: f32 = 3.5;
 /// A bone that costs up to this share more than the best one shares the node.
-const SHARED_MARGIN: f32 = 0.15;
+const SHARED_MARGIN: f32 = 0.03;
 /// When the best bone is hidden, others are tried up to this many times its cost.
 const SECOND_CHOICE: f32 = 1.5;
-const DETOUR: f32 = 1.2;
+const DETOUR: f32 = 2.5;
 const DETOUR_POWER: f32 = 4.0;
 const DEPTH_POWER: f32 = 0.0;
-const LENGTH_POWER: f32 = 0.0;
+const FACED_POWER: f32 = 2.0;
+/// A bone outside a node's own piece costs this many times as much as one inside it.
+const OUTSIDE_COST: f32 = 1.0;
 /// No more rays than this are cast from one node.
 const MOST_RAYS: usize = 6;
 /// The share of the heat that reaches a node whose bone lies outside its own piece.
-const OUTSIDE_HEAT: f32 = 0.3;
+const OUTSIDE_HEAT: f32 = 0.2;
 /// The share of the heat that reaches a node hidden from every bone. It matters only if nothing else does.
 const HIDDEN_HEAT: f32 = 0.001;
 /// Holds a node to given weights, against conductances that are about one.
@@ -82,12 +86,11 @@ pub fn sources(body: &Body, chains: &Chains, progress: &Progress) -> Result<Vec<
     (0..body.proxy.positions.len()).into_par_iter().map_init(Scratch::default, source).collect()
 }
 
-/// The same sources, but holding each node that has a row in `given` to that.
-pub fn pinned_to(sources: &[Source], given: &[Row]) -> Vec<Source> {
-    let pin = |(&source, &row): (&Source, &Row)| {
-        if row.is_empty() { source } else { Source { row, strength: PINNED, ..source } }
-    };
-    sources.iter().zip(given).map(pin).collect()
+/// Holds each node that has a row in `given` to that row.
+pub fn pin(sources: &mut [Source], given: &[Row]) {
+    for (source, &row) in sources.iter_mut().zip(given).filter(|(_, row)| !row.is_empty()) {
+        *source = Source { row, strength: PINNED, ..*source };
+    }
 }
 
 /// How much a bone shares a node whose best bone costs `least`.
@@ -99,11 +102,12 @@ pub fn share(cost: f32, least: f32) -> f32 {
 struct Scratch {
     costs: Vec<f32>,
     candidates: Vec<usize>,
-    crossings: Vec<(f32, bool, bool)>,
+    seen: Vec<(usize, f32)>,
+    crossings: Vec<(f32, bool, u32)>,
 }
 
 fn source_of(body: &Body, nearest: &Nearest, node: usize, scratch: &mut Scratch) -> Source {
-    let Scratch { costs, candidates, crossings } = scratch;
+    let Scratch { costs, candidates, seen, crossings } = scratch;
     let (position, area) = (body.proxy.positions[node], body.proxy.areas[node]);
     let closest = nearest.best(position, Vec3::ZERO, costs);
     let closest = position.distance(body.bones.segments[closest].closest(position)) + LEAST_DISTANCE;
@@ -114,50 +118,57 @@ fn source_of(body: &Body, nearest: &Nearest, node: usize, scratch: &mut Scratch)
     candidates.sort_by(|&a, &b| costs[a].total_cmp(&costs[b]));
 
     let depth_of = |segment: usize| position.distance(body.bones.segments[segment].closest(position)) + LEAST_DISTANCE;
-    let (mut row, mut best) = (Row::default(), None);
+    seen.clear();
+    let mut best = (costs[cheapest] * SECOND_CHOICE, cheapest, Path::Hidden);
     for &index in candidates.iter().take(MOST_RAYS) {
         let segment = &body.bones.segments[index];
-        let share = best.map_or(1.0, |(best, _)| share(costs[index], costs[best]));
-        if share > 0.0 && row.iter().all(|(joint, _)| joint != segment.joint) {
-            let path = path_to(body, node, segment.closest(position), crossings);
-            if path != Path::Hidden {
-                row.add(segment.joint, share);
-                best.get_or_insert((index, path));
+        if share(costs[index], best.0) == 0.0 && best.2 != Path::Hidden {
+            break;
+        }
+        let path = path_to(body, node, segment.closest(position), crossings);
+        let cost = costs[index] * if path == Path::Outside { OUTSIDE_COST } else { 1.0 };
+        if path != Path::Hidden {
+            seen.push((segment.joint, cost));
+            if cost < best.0 || best.2 == Path::Hidden {
+                best = (cost, index, path);
             }
         }
     }
-    match best {
-        Some((index, path)) => {
-            let depth = depth_of(index);
-            let trust = (DETOUR * closest / depth).min(1.0).powf(DETOUR_POWER) * (depth / 0.05).powf(DEPTH_POWER);
-            let segment = &body.bones.segments[index];
-            let trust = trust * (depth / (segment.head.distance(segment.tail) + 0.01)).powf(LENGTH_POWER);
-            Source::new(row.normalised(), area * trust, depth, path)
-        }
-        None => Source::new(Row::single(body.bones.segments[cheapest].joint), area, depth_of(cheapest), Path::Hidden),
-    }
+    let (least, index, path) = best;
+    let joint = body.bones.segments[index].joint;
+    // A joint with several segments counts once, by its cheapest.
+    seen.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    seen.dedup_by_key(|&mut (joint, _)| joint);
+    let shared: Row = seen.iter().map(|&(joint, cost)| (joint, share(cost, least))).collect();
+    let depth = depth_of(index);
+    let directness = (DETOUR * closest / depth).min(1.0).powf(DETOUR_POWER) * (depth / 0.05).powf(DEPTH_POWER) * (0.5 + 0.5 * body.proxy.normals[node].dot(position - body.bones.segments[index].closest(position)) / depth).max(0.05).powf(FACED_POWER);
+    let row = if shared.is_empty() { Row::single(joint) } else { shared.normalised() };
+    Source::new(row, area * directness * body.bones.habits[joint].heat, depth, path)
 }
 
 /// Follows the straight way from a node to a point of a bone. Passing into other pieces is fine while still
 /// inside the node's own, which is how a coat reaches the spine through the body.
-fn path_to(body: &Body, node: usize, target: Vec3, crossings: &mut Vec<(f32, bool, bool)>) -> Path {
+fn path_to(body: &Body, node: usize, target: Vec3, crossings: &mut Vec<(f32, bool, u32)>) -> Path {
     let proxy = &body.proxy;
     let step = target - proxy.positions[node];
     crossings.clear();
     body.bvh.for_each_hit(proxy.positions[node], step, 1.0, |hit| {
         if hit.distance > OWN_TRIANGLES && !proxy.triangles[hit.triangle].contains(&(node as u32)) {
             let [a, b, c] = proxy.corners(hit.triangle);
-            let own = proxy.piece_of_triangle(hit.triangle) == proxy.piece_of_node[node];
-            crossings.push((hit.distance, (b - a).cross(c - a).dot(step) < 0.0, own));
+            crossings.push((hit.distance, (b - a).cross(c - a).dot(step) < 0.0, proxy.piece_of_triangle(hit.triangle)));
         }
     });
     crossings.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut entered = 0;
     let mut inside = proxy.normals[node].dot(step) <= GRAZING * step.length();
-    for &(_, enters, own) in crossings.iter() {
-        if enters && !inside {
-            return Path::Hidden;
+    for &(_, enters, piece) in crossings.iter() {
+        match (enters, piece.cmp(&proxy.piece_of_node[node])) {
+            (true, _) if !inside => return Path::Hidden,
+            (true, Ordering::Less) => entered += 1,
+            (false, Ordering::Less) if entered > 0 => entered -= 1,
+            (false, Ordering::Less | Ordering::Equal) => inside = false,
+            _ => {}
         }
-        inside &= enters || !own;
     }
     if inside { Path::Inside } else { Path::Outside }
 }

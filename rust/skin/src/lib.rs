@@ -9,10 +9,13 @@ mod bones;
 mod chains;
 mod diffusion;
 mod extents;
+mod eyes;
 mod finishing;
+mod habits;
 mod heat;
 mod links;
 mod nearest;
+mod ownership;
 mod proxy;
 mod rigid;
 mod row;
@@ -26,7 +29,7 @@ mod twist;
 use sinew_core::{Error, MAX_INFLUENCES, Progress, Region, Result, Skeleton, Skin};
 use sinew_geometry::Surface;
 
-use crate::{body::Body, chains::Chains};
+use crate::{body::Body, chains::Chains, heat::Source, links::Link, ownership::Ownership, row::Row};
 
 pub use transfer::transfer;
 
@@ -56,13 +59,10 @@ impl BindOptions {
 /// Weights every source vertex of a surface to a skeleton in the same space.
 pub fn bind(surface: &Surface, skeleton: &Skeleton, options: &BindOptions, progress: &Progress) -> Result<Skin> {
     let body = Body::new(surface, skeleton, options, &progress.span(0.0, 0.3))?;
-    let chains = Chains::new(&body, progress)?;
-    progress.report(0.35, "finding the bone under each vertex")?;
-    let sources = heat::sources(&body, &chains, progress)?;
-    let links = links::find(&body, &sources, &chains, progress)?;
+    let fit = Fit::new(&body, &progress.span(0.3, 0.55))?;
     progress.report(0.55, "smoothing weights")?;
-    let rows = diffusion::body_weights(&body.proxy, &sources, &links, progress)?;
-    body.finish(rows, &sources, &chains, &links, &progress.span(0.8, 1.0))
+    let rows = diffusion::body_weights(&body.proxy, &fit, progress)?;
+    body.finish(&fit, &rows, &progress.span(0.8, 1.0))
 }
 
 /// Gives weights from any other method the guarantees of [`bind`]: regions honoured, seams closed, hard parts
@@ -78,15 +78,33 @@ pub fn finish(
 ) -> Result<Skin> {
     check_skin(raw, surface.point_of_vertex.len(), skeleton.joints.len(), "the weights to finish")?;
     let body = Body::new(surface, skeleton, options, &progress.span(0.0, 0.4))?;
-    let chains = Chains::new(&body, progress)?;
-    let sources = heat::sources(&body, &chains, progress)?;
-    let links = links::find(&body, &sources, &chains, progress)?;
-    let given = body.gather(raw);
-    let mut rows = diffusion::body_weights(&body.proxy, &heat::pinned_to(&sources, &given), &links, progress)?;
-    for (row, given) in rows.iter_mut().zip(given).filter(|(_, given)| !given.is_empty()) {
-        *row = given;
+    let mut fit = Fit::new(&body, &progress.span(0.4, 0.7))?;
+    let mut rows = body.gather(raw);
+    if rows.iter().any(Row::is_empty) {
+        heat::pin(&mut fit.sources, &rows);
+        let filled = diffusion::body_weights(&body.proxy, &fit, progress)?;
+        rows.iter_mut().zip(filled).filter(|(row, _)| row.is_empty()).for_each(|(row, filled)| *row = filled);
     }
-    body.finish(rows, &sources, &chains, &links, &progress.span(0.8, 1.0))
+    body.finish(&fit, &rows, &progress.span(0.8, 1.0))
+}
+
+/// How the surface lies on the bones, and on itself.
+struct Fit {
+    chains: Chains,
+    sources: Vec<Source>,
+    ownership: Ownership,
+    links: Vec<Link>,
+}
+
+impl Fit {
+    fn new(body: &Body, progress: &Progress) -> Result<Self> {
+        progress.report(0.0, "finding the bone under each vertex")?;
+        let chains = Chains::new(body, progress)?;
+        let sources = heat::sources(body, &chains, progress)?;
+        progress.report(0.6, "tying clothes to the body")?;
+        let links = links::find(body, &sources, &chains, progress)?;
+        Ok(Self { ownership: Ownership::new(body, &sources), chains, sources, links })
+    }
 }
 
 fn check_influences(influences: usize) -> Result<()> {

@@ -13,11 +13,11 @@ use crate::{
 };
 
 /// A node is tied to another piece within this share of its distance to its bone.
-const REACH: f32 = 0.5;
+const REACH: f32 = 0.3;
 /// A node is tied to the far side of its own wall within this share of its distance to its bone.
 const WALL_REACH: f32 = 0.3;
 /// A tie across no gap has this stiffness, over the square of the distance to the bone.
-const STIFFNESS: f32 = 30.0;
+const STIFFNESS: f32 = 10.0;
 /// Two surfaces that each have a bone are tied only if the bones are this few steps apart along one chain.
 const RELATED_STEPS: usize = 2;
 
@@ -28,8 +28,6 @@ pub struct Link {
     pub triangle: usize,
     pub shares: Vec3,
     pub stiffness: f32,
-    /// 1 across no gap, and 0 at the limit of its reach.
-    pub closeness: f32,
 }
 
 /// At most one link from each node to a larger piece, and one through its own wall.
@@ -51,7 +49,7 @@ pub fn find(body: &Body, sources: &[Source], chains: &Chains, progress: &Progres
     let link = |node: usize, triangle: usize, shares: Vec3, gap_share: f32| {
         let (depth, closeness) = (sources[node].depth, 1.0 - gap_share);
         let stiffness = STIFFNESS * closeness * closeness * proxy.areas[node] / (depth * depth);
-        may_tie(node, triangle).then_some(Link { node, triangle, shares, stiffness, closeness })
+        may_tie(node, triangle).then_some(Link { node, triangle, shares, stiffness })
     };
     let links_of = |node: usize| {
         progress.check()?;

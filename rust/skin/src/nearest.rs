@@ -5,11 +5,11 @@ use glam::{Vec3, Vec4};
 use crate::bones::Segment;
 
 /// How much dearer a bone is when it lies in front of the surface rather than under it, from 0 to 1.
-const FACING: f32 = 0.9;
+const FACING: f32 = 0.99;
 /// The extra cost of a point straight behind a bone's head.
-const BEHIND_COST: f32 = 0.2;
+const BEHIND_COST: f32 = 0.03;
 /// The extra cost of a point straight beyond a bone's tail.
-const BEYOND_COST: f32 = 0.1;
+const BEYOND_COST: f32 = 0.03;
 /// No point is taken to be nearer to a bone than this share of the character's size.
 pub const LEAST_DISTANCE: f32 = 1e-4;
 

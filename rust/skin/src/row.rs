@@ -1,12 +1,14 @@
 //! One point's weights.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 use sinew_core::Skin;
 
 /// Joints kept while weights are worked on: enough beyond the most influences to prune smoothly.
 const CAPACITY: usize = 12;
 /// Weights fade to nothing at this share. They move nothing that one could see, and cost a slot.
-const NEGLIGIBLE: f32 = 0.01;
+const NEGLIGIBLE: f32 = 0.025;
 
 /// The heaviest few joints of a point, in no order.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,6 +30,20 @@ impl Row {
             .into_iter()
             .flat_map(|(row, share)| row.iter().map(move |(joint, weight)| (joint, weight * share)))
             .collect()
+    }
+
+    /// The weighted mean of many rows. Unlike [`Row::blend`], it drops light joints only once all are summed.
+    pub fn mean<'a>(parts: impl IntoIterator<Item = (&'a Self, f32)>) -> Self {
+        let mut sums = BTreeMap::new();
+        for (row, share) in parts {
+            row.iter().for_each(|(joint, weight)| *sums.entry(joint).or_insert(0.0) += weight * share);
+        }
+        sums.into_iter().collect::<Self>().normalised()
+    }
+
+    /// The greatest weight.
+    pub fn top_share(&self) -> f32 {
+        self.iter().map(|(_, weight)| weight).fold(0.0, f32::max)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -3,20 +3,20 @@
 use sinew_core::{Binding, Bone, Error, JointKind, Region, Result, Skeleton};
 use sinew_geometry::Surface;
 
-use crate::{check_skin, row::Row};
+use crate::{check_skin, eyes::eyeballs, row::Row};
 
 /// A region's index and a place in its list of vertices. Later regions compare greater, and so hold.
 pub type Rule = Option<(u32, u32)>;
 
 /// The regions and the rule of each source vertex that has one.
-pub struct Rules<'a> {
-    pub regions: &'a [Region],
+pub struct Rules {
+    pub regions: Vec<Region>,
     /// For each point of the surface.
     pub of_point: Vec<Rule>,
 }
 
-impl<'a> Rules<'a> {
-    pub fn new(surface: &Surface, skeleton: &Skeleton, regions: &'a [Region]) -> Result<Self> {
+impl Rules {
+    pub fn new(surface: &Surface, skeleton: &Skeleton, regions: &[Region]) -> Result<Self> {
         let mut of_point = vec![None; surface.points.len()];
         for (index, region) in regions.iter().enumerate() {
             check_binding(index, region, skeleton)?;
@@ -29,10 +29,17 @@ impl<'a> Rules<'a> {
                 of_point[point as usize] = Some((index as u32, place as u32));
             }
         }
+        let mut regions = regions.to_vec();
+        for eyeball in eyeballs(surface, skeleton, &regions) {
+            for &vertex in &eyeball.vertices {
+                of_point[surface.point_of_vertex[vertex as usize] as usize].get_or_insert((regions.len() as u32, 0));
+            }
+            regions.push(eyeball);
+        }
         Ok(Self { regions, of_point })
     }
 
-    pub fn binding(&self, rule: Rule) -> Option<&'a Binding> {
+    pub fn binding(&self, rule: Rule) -> Option<&Binding> {
         rule.map(|(region, _)| &self.regions[region as usize].binding)
     }
 
@@ -49,7 +56,7 @@ impl<'a> Rules<'a> {
     pub fn reserved_joints(&self, skeleton: &Skeleton) -> Vec<bool> {
         let is = |joint: usize, bone: Bone| skeleton.joints[joint].role.is_some_and(|role| role.bone == bone);
         let mut reserved: Vec<bool> = (0..skeleton.joints.len()).map(|joint| is(joint, Bone::ShoulderPlate)).collect();
-        for region in self.regions {
+        for region in &self.regions {
             match region.binding {
                 Binding::Chains(ref joints) => joints.iter().for_each(|&joint| reserved[joint] = true),
                 Binding::Rigid(joint) => {
