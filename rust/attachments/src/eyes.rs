@@ -1,0 +1,130 @@
+//! Eyeballs: a mirrored pair of round shells set in the front of the head.
+
+use glam::{DMat4, DVec4, Vec3};
+use sinew_core::{Bone, Side};
+
+use crate::{
+    Attachment, Chain,
+    bones::Part,
+    figure::{Figure, MIRROR, mean},
+    net::Shell,
+    skull::Skull,
+};
+
+/// A ball's surface strays from its sphere by less than this share of the radius. A cube strays by 0.11.
+const ROUNDNESS: f32 = 0.085;
+/// A shell spans at least this many radii: the front of a ball will do, a flat decal will not.
+const LEAST_SPAN: f32 = 1.3;
+const LEAST_TRIANGLES: usize = 12;
+const LARGEST_RADIUS: f32 = 0.2;
+/// Pupils, irises and corneas stay within this many radii of the centre.
+const LAYERS: f32 = 1.25;
+
+#[derive(Clone, Copy)]
+struct Ball {
+    shell: usize,
+    centre: Vec3,
+    radius: f32,
+}
+
+pub fn find(figure: &Figure, skull: Option<Skull>) -> Vec<Attachment> {
+    let Some(head) = figure.bones.head else { return Vec::new() };
+    let is_on_head = |point: Vec3| {
+        figure
+            .bones
+            .nearest(point, |bone| bone.part != Part::Extra)
+            .is_some_and(|(bone, _)| bone.on_head || bone.ends[1] == head.position)
+    };
+    let is_on_face = |ball: &Ball| match skull {
+        Some(skull) => {
+            let offset = (ball.centre - skull.centre) / skull.radius;
+            offset.z > 0.15 && offset.y.abs() < 0.95 && offset.length() < 1.5 && ball.radius < 0.6 * skull.radius
+        }
+        None => is_on_head(ball.centre),
+    };
+    let is_near = |shell: &Shell| {
+        skull.map_or_else(|| is_on_head(shell.bounds.centre()), |skull| skull.radii_to(shell.bounds.centre()) < 2.0)
+    };
+    let shells = figure.net.shells.iter().enumerate().skip(1);
+    let small = shells.filter(|(_, shell)| {
+        shell.triangles.len() >= LEAST_TRIANGLES && shell.bounds.size() < 2.0 * LARGEST_RADIUS && is_near(shell)
+    });
+    let mut balls: Vec<Ball> =
+        small.filter_map(|(index, shell)| fit(figure, index, shell)).filter(is_on_face).collect();
+    balls.sort_by(|a, b| b.radius.total_cmp(&a.radius));
+    let pair = balls.iter().filter(|ball| is_set_in(figure, ball)).find_map(|&left| {
+        let is_partner = |right: &&Ball| {
+            let (apart, reach) =
+                (left.centre - right.centre, [left.centre, right.centre].map(|eye| eye.distance(head.position)));
+            apart.x > 1.5 * left.radius
+                && apart.x > 0.7 * apart.length()
+                && (reach[0] - reach[1]).abs() < left.radius
+                && (right.radius / left.radius - 1.0).abs() < 0.2
+        };
+        balls.iter().find(is_partner).map(|&right| [left, right])
+    });
+    let Some([left, mut right]) = pair else { return Vec::new() };
+    if (left.centre * MIRROR).distance(right.centre) < 0.15 * left.radius {
+        right = Ball { centre: left.centre * MIRROR, radius: left.radius, ..right };
+    }
+    let eye = |(ball, side): (Ball, Side)| {
+        let chain = Chain { side, parent: head.joint, points: vec![ball.centre, ball.centre + Vec3::Z * ball.radius] };
+        Attachment { bone: Bone::Eye, chains: vec![chain], nodes: layers(figure, &ball) }
+    };
+    [left, right].into_iter().zip(Side::BOTH).map(eye).collect()
+}
+
+/// The least-squares sphere of a shell, if the shell is round.
+fn fit(figure: &Figure, index: usize, shell: &Shell) -> Option<Ball> {
+    let (origin, size) = (shell.bounds.centre(), shell.bounds.size());
+    // Triangle centres and areas, unlike samples, are the same for both of a mirrored pair.
+    let facets = shell.triangles.iter().flat_map(|triangle| {
+        let [a, b, c] = triangle.map(|node| ((figure.net.at(node) - origin) / size).as_dvec3());
+        let (middle, area) = ((a + b + c) / 3.0, (b - a).cross(c - a).length());
+        [a, b, c].map(|corner| (corner.midpoint(middle), area))
+    });
+    let (mut normal, mut right) = (DMat4::ZERO, DVec4::ZERO);
+    for (point, area) in facets.clone() {
+        let row = (2.0 * point).extend(1.0);
+        normal += DMat4::from_cols(row * row.x, row * row.y, row * row.z, row) * area;
+        right += row * point.length_squared() * area;
+    }
+    let solution = normal.inverse() * right;
+    let (centre, radius) = (solution.truncate(), (solution.w + solution.truncate().length_squared()).sqrt());
+    let squares: f64 = facets.map(|(point, area)| (point.distance(centre) / radius - 1.0).powi(2) * area).sum();
+    let mut spans = (shell.bounds.extent() / size).to_array();
+    spans.sort_by(f32::total_cmp);
+    let is_round = ((squares / normal.w_axis.w).sqrt() as f32) < ROUNDNESS
+        && spans[1] > LEAST_SPAN * radius as f32
+        && spans[1] > 0.7;
+    let ball = Ball { shell: index, centre: origin + centre.as_vec3() * size, radius: radius as f32 * size };
+    (is_round && !figure.is_mostly_taken(&shell.nodes)).then_some(ball)
+}
+
+/// Whether a much larger shell comes close to the ball's centre, as a socket does.
+fn is_set_in(figure: &Figure, ball: &Ball) -> bool {
+    let net = &figure.net;
+    let is_larger = |triangle: usize| net.shells[net.shell_of_triangle(triangle)].bounds.size() > 3.0 * ball.radius;
+    figure.bvh().closest_where(ball.centre, 1.3 * ball.radius, is_larger).is_some()
+}
+
+/// The ball's nodes, and those of the shells that lie in it or on it.
+fn layers(figure: &Figure, ball: &Ball) -> Vec<u32> {
+    let net = &figure.net;
+    let radii = |point: Vec3| point.distance(ball.centre) / ball.radius;
+    let belongs = |(index, shell): &(usize, &Shell)| {
+        let is_inside = || shell.nodes.iter().all(|&node| radii(net.at(node)) < LAYERS);
+        let is_spot = || {
+            shell.bounds.size() < 1.3 * ball.radius
+                && mean(shell.nodes.iter().map(|&node| net.at(node))).is_some_and(|middle| radii(middle) < LAYERS)
+        };
+        *index == ball.shell || radii(shell.bounds.centre()) < LAYERS && (is_inside() || is_spot()) && !is_strip(shell)
+    };
+    net.shells.iter().enumerate().filter(belongs).flat_map(|(_, shell)| &shell.nodes).copied().collect()
+}
+
+/// Lashes and lids lie on the ball too, but are much wider than they are tall.
+fn is_strip(shell: &Shell) -> bool {
+    let extent = shell.bounds.extent();
+    extent.x.max(extent.z) > 1.6 * extent.y
+}

@@ -1,0 +1,115 @@
+//! The lower jaw of a modelled mouth: its hinge, and which of the surface it carries.
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use glam::{Mat3, Vec3};
+use sinew_core::{Bone, Side};
+
+use crate::{
+    Attachment, Chain,
+    bones::{Landmark, Part},
+    figure::{Figure, mean},
+    mouth::{self, Mouth, View},
+    skull::Skull,
+};
+
+/// A creature's mouth is sought at these angles below level, in degrees.
+const PITCHES: [f32; 4] = [0.0, 25.0, 50.0, -20.0];
+
+pub fn find(figure: &Figure, skull: Option<Skull>) -> Option<Attachment> {
+    let head = figure.bones.head?;
+    let mouth = locate(figure, head, skull)?;
+    let (lips, throat) = (mouth.gaps[0], mouth.gaps[mouth.gaps.len() - 1]);
+    let (y, z) = match skull {
+        // A flat face hinges far behind and above its mouth, just ahead of the ear.
+        Some(skull) if mouth.depth() < skull.radius => {
+            let centre = mouth.view.local(skull.centre);
+            (lips.middle() + 0.35 * (centre.y - lips.middle()).max(0.0), (centre.z + 0.2 * skull.radius).min(throat.z))
+        }
+        _ => (
+            throat.middle() - 0.25 * mouth.jaw_thickness(),
+            throat.z - (0.3 * mouth.depth()).max(0.6 * mouth.jaw_thickness()),
+        ),
+    };
+    let tip = mouth.view.world(lips.lower[0].y - 0.5 * mouth.jaw_thickness(), lips.z);
+    let chain = Chain { side: Side::Centre, parent: head.joint, points: vec![mouth.view.world(y, z), tip] };
+    Some(Attachment { bone: Bone::Jaw, chains: vec![chain], nodes: lower_jaw(figure, &mouth, z) })
+}
+
+fn locate(figure: &Figure, head: Landmark, skull: Option<Skull>) -> Option<Mouth> {
+    // A snake's head may be turned aside.
+    let heading = head.tail.map(|tail| tail - head.position).filter(|bone| skull.is_none() && bone.z > bone.y.abs());
+    let turn = Mat3::from_rotation_y(heading.map_or(0.0, |bone| bone.x.atan2(bone.z)));
+    let level = View { origin: head.position, axes: turn };
+    let is_on_head = |point: &Vec3| {
+        figure.bones.nearest(*point, |bone| bone.part != Part::Extra).is_some_and(|(bone, _)| bone.on_head)
+    };
+    let outline = mouth::section(figure, level, 0.02);
+    let outline: Vec<Vec3> = outline.iter().map(|(_, ends)| ends[0]).filter(is_on_head).collect();
+    let pitches = if skull.is_some() { &PITCHES[..1] } else { &PITCHES[..] };
+    let reach_of = |view: View| outline.iter().map(|&point| view.local(point).z).fold(0.0, f32::max);
+    let section = mouth::section(figure, level, reach_of(level));
+    let views = pitches.iter().map(|pitch| View { axes: turn * Mat3::from_rotation_x(pitch.to_radians()), ..level });
+    let mouths = views.filter_map(|view| mouth::find(figure, &section, view, reach_of(view)));
+    // The view that looks straight down the mouth sees the least rise along it.
+    let slope = |mouth: &Mouth| (mouth.gaps[0].middle() - mouth.parting(f32::MIN)).abs() / mouth.depth();
+    mouths.max_by(|a, b| (a.depth() * (1.0 - slope(a))).total_cmp(&(b.depth() * (1.0 - slope(b)))))
+}
+
+/// The nodes ahead of the hinge that are joined to the floor of the mouth, with the teeth and tongue that lie there.
+fn lower_jaw(figure: &Figure, mouth: &Mouth, hinge: f32) -> Vec<u32> {
+    let (net, thickness) = (&figure.net, mouth.jaw_thickness());
+    let local = |node: u32| mouth.view.local(net.at(node));
+    let rise = |point: Vec3| point.y - mouth.parting(point.z);
+    let undersides = mouth.gaps.iter().filter(|gap| gap.jaw_thickness() < 2.0 * thickness).map(|gap| gap.lower[1].y);
+    let floor = undersides.fold(f32::MAX, f32::min) - 0.25 * thickness;
+    let is_in_zone =
+        |point: Vec3| point.z > hinge && point.y > floor && rise(point) < 2.0 * thickness + mouth.gaps[0].height();
+    let is_open = |node: u32| is_in_zone(local(node)) && !figure.is_taken(node);
+
+    // Well clear of the parting, height decides. Near it, lips and fangs overlap, and the path over the surface does.
+    let corners = |pick: fn(&mouth::Gap) -> [mouth::Crossing; 2]| {
+        mouth.gaps.iter().flat_map(move |gap| pick(gap)).flat_map(|crossing| net.triangles[crossing.triangle])
+    };
+    let band = 0.45 * thickness;
+    let mut lower = net.flood(corners(|gap| gap.lower), |node| is_open(node) && rise(local(node)) < -band);
+    let mut upper = net.flood(corners(|gap| gap.upper), |node| local(node).z > hinge && rise(local(node)) > band);
+    let (in_floor, in_roof) =
+        (corners(|gap| gap.lower).collect::<Vec<_>>(), corners(|gap| gap.upper).collect::<Vec<_>>());
+    lower.extend(in_floor.iter().filter(|node| !in_roof.contains(node) && is_open(**node)));
+    upper.extend(in_roof.iter().filter(|node| !in_floor.contains(node)));
+    let is_lower = nearer_to_first(figure, [&lower, &upper], is_open);
+
+    let mut nodes: Vec<u32> =
+        (0..net.positions.len() as u32).filter(|&node| is_lower[node as usize] == Some(true)).collect();
+    let bounds = net.bounds(&nodes);
+    for shell in net.shells.iter().filter(|shell| shell.nodes.iter().all(|&node| is_lower[node as usize].is_none())) {
+        let Some(middle) = mean(shell.nodes.iter().map(|&node| net.at(node))) else { continue };
+        let is_by_jaw = middle.clamp(bounds.min, bounds.max).distance(middle) < 0.5 * thickness
+            && shell.bounds.size() < 1.5 * bounds.size();
+        if is_by_jaw && is_in_zone(mouth.view.local(middle)) && rise(mouth.view.local(middle)) < 0.0 {
+            nodes.extend(&shell.nodes);
+        }
+    }
+    nodes
+}
+
+/// For each node that can be reached, whether the first set of seeds is the nearer over the surface.
+fn nearer_to_first(figure: &Figure, seeds: [&[u32]; 2], is_open: impl Fn(u32) -> bool) -> Vec<Option<bool>> {
+    let net = &figure.net;
+    let start = |set: usize| seeds[set].iter().map(move |&node| Reverse((0_u32, node, set == 0)));
+    // Lengths are not negative, so their bits sort as they do.
+    let mut queue: BinaryHeap<_> = start(0).chain(start(1)).collect();
+    let mut owners = vec![None; net.positions.len()];
+    while let Some(Reverse((length, node, is_first))) = queue.pop() {
+        if owners[node as usize].is_some() {
+            continue;
+        }
+        owners[node as usize] = Some(is_first);
+        for other in net.neighbours(node).filter(|&other| owners[other as usize].is_none() && is_open(other)) {
+            let length = f32::from_bits(length) + net.at(node).distance(net.at(other));
+            queue.push(Reverse((length.to_bits(), other, is_first)));
+        }
+    }
+    owners
+}

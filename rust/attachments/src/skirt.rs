@@ -1,0 +1,215 @@
+//! Skirts, dresses and coat-tails: cloth that bridges the gap between the legs and ends in a hem.
+
+use glam::{Vec3, Vec3Swizzles};
+use sinew_core::{Bone, Side};
+
+use crate::{
+    Attachment,
+    bones::{Part, Stance, distance_to_segment},
+    chains::{self, Layout},
+    figure::{FAR, Figure},
+    hanging,
+};
+
+/// Levels probed between the hip joints and the ankles.
+const LEVELS: usize = 40;
+/// A bridge dips between the legs by less than this share of their distance from the midline.
+const GROOVE: f32 = 0.22;
+/// The least drop of a straight skirt and of a flared one, as shares of the leg. A shirt or a crotch is shorter.
+const STRAIGHT_DROP: f32 = 0.27;
+const FLARED_DROP: f32 = 0.15;
+/// A flared skirt is this much wider at the hem than at the hips.
+const FLARE: f32 = 1.18;
+/// A belly narrows to less than this share of its depth before it ends.
+const TAPER: f32 = 0.8;
+
+/// The legs at one height.
+#[derive(Clone, Copy)]
+struct Level {
+    middle: Vec3,
+    /// From the middle to the left leg's bone.
+    to_leg: Vec3,
+}
+
+impl Level {
+    /// `step` counts down from the hip joints, and may pass the ankles.
+    fn new(stance: &Stance, step: usize) -> Self {
+        let (top, bottom) = (stance.between_legs(0).y, stance.between_legs(2).y);
+        let y = top + (bottom - top) * step as f32 / LEVELS as f32;
+        let [left, right] = stance.legs.map(|leg| {
+            let [hip, knee, ankle] = leg.map(|joint| joint.position);
+            let (from, to) = if y > knee.y { (hip, knee) } else { (knee, ankle) };
+            from.lerp(to, ((from.y - y) / (from.y - to.y).max(1e-6)).clamp(0.0, 1.0)).with_y(y)
+        });
+        Self { middle: left.midpoint(right), to_leg: (left - right) * 0.5 }
+    }
+}
+
+/// An unbroken run of cloth down the front or the back.
+#[derive(Default)]
+struct Panel {
+    /// How far it is from the legs' middle at each level.
+    depths: Vec<f32>,
+    /// The triangles that were met at each level, on every layer.
+    triangles: Vec<Vec<usize>>,
+}
+
+struct Probe<'a> {
+    figure: &'a Figure,
+    stance: Stance,
+}
+
+pub fn find(figure: &Figure) -> Option<Attachment> {
+    let probe = Probe { figure, stance: figure.bones.stance? };
+    let (stance, net) = (probe.stance, &figure.net);
+    let [front, back] = [Vec3::Z, Vec3::NEG_Z].map(|outward| probe.panel(outward));
+    let hangs = [(&front, Vec3::Z), (&back, Vec3::NEG_Z)].map(|(panel, outward)| probe.hangs(panel, outward));
+    // Cloth in front alone is an apron or a loincloth, which swings too.
+    let panels: Vec<&Panel> = [&front, &back].into_iter().zip(hangs).filter(|pair| pair.1).map(|pair| pair.0).collect();
+    let met = panels.iter().flat_map(|panel| panel.triangles[panel.triangles.len() / 2..].iter().flatten());
+    let seeds: Vec<u32> = met.flat_map(|&triangle| net.triangles[triangle]).collect();
+    if seeds.is_empty() {
+        return None;
+    }
+    let mut nodes = probe.cloth(&seeds, [&front, &back].map(|panel| Level::new(&stance, panel.depths.len()).middle.y));
+    let hips = stance.between_legs(0);
+    let mut samples = net.samples(&net.triangles_on(&nodes, 2), chains::SAMPLES);
+    let top = samples.iter().map(|point| point.y).fold(f32::MIN, f32::max).min(hips.y);
+    samples.retain(|point| point.y <= top && !probe.is_covered(*point));
+    let layout = Layout { axis: hips, spacing: 0.1, least_length: 0.5 * FLARED_DROP * probe.leg_length() };
+    // Hung from the thighs, a skirt keeps clear of the legs even where nothing simulates it.
+    let parent = |side: Side, _| match side {
+        Side::Left => stance.legs[0][0].joint,
+        Side::Right => stance.legs[1][0].joint,
+        Side::Centre => stance.hips.joint,
+    };
+    let chains = chains::hang(figure, &samples, &layout, parent);
+    hanging::add_riders(figure, &mut nodes);
+    Some(Attachment { bone: Bone::Skirt, chains, nodes })
+}
+
+impl Probe<'_> {
+    fn leg_length(&self) -> f32 {
+        self.stance.between_legs(0).y - self.stance.between_legs(2).y
+    }
+
+    /// Hands and tails lie against skirts, and are no part of them.
+    fn is_on_limb(&self, point: Vec3) -> bool {
+        let bones = &self.figure.bones;
+        let is_tail = |bone: &crate::bones::Segment| bone.role.is_some_and(|role| role.bone == Bone::Tail);
+        bones.distance(point, |bone| bone.part == Part::Arm || is_tail(bone))
+            < 0.4 * bones.distance(point, |bone| bone.part == Part::Leg)
+    }
+
+    /// The distances and triangles of what a ray meets that could be a skirt, nearest first.
+    fn layers(&self, from: Vec3, direction: Vec3) -> Vec<(f32, usize)> {
+        let hits = self.figure.hits(from, direction, FAR).into_iter().map(|hit| (hit.distance, hit.triangle));
+        let is_free = |&(distance, triangle): &(f32, usize)| {
+            !self.figure.is_mostly_taken(&self.figure.net.triangles[triangle])
+                && !self.is_on_limb(from + direction * distance)
+        };
+        hits.filter(is_free).collect()
+    }
+
+    fn reach(&self, from: Vec3, direction: Vec3) -> Option<f32> {
+        self.layers(from, direction).last().map(|layer| layer.0)
+    }
+
+    fn half_width(&self, step: usize) -> f32 {
+        let middle = Level::new(&self.stance, step).middle;
+        [Vec3::X, Vec3::NEG_X].map(|side| self.reach(middle, side).unwrap_or(0.0)).iter().sum::<f32>() * 0.5
+    }
+
+    /// Follows the cloth down from the hips for as long as it bridges the legs.
+    fn panel(&self, outward: Vec3) -> Panel {
+        let mut panel = Panel::default();
+        for level in (0..LEVELS + LEVELS / 8).map(|step| Level::new(&self.stance, step)) {
+            // Just off the midline, where seams and slits are.
+            let [left, right] = [0.08, -0.08].map(|across| self.layers(level.middle + level.to_leg * across, outward));
+            let (Some(&(near, a)), Some(&(far, b))) = (left.last(), right.last()) else { break };
+            let depth = near.min(far);
+            let over_legs =
+                [0.8, -0.8].map(|across| self.reach(level.middle + level.to_leg * across, outward).unwrap_or(0.0));
+            let is_grooved = over_legs[0].min(over_legs[1]) - depth > GROOVE * level.to_leg.length();
+            let is_split = self.figure.net.shell_of_triangle(a) != self.figure.net.shell_of_triangle(b);
+            let is_past_seat = panel.depths.len() as f32 > FLARED_DROP * LEVELS as f32;
+            let steps_in = panel.depths.last().is_some_and(|&above| depth < 0.6 * above);
+            if is_past_seat && (is_grooved || is_split || steps_in) {
+                break;
+            }
+            panel.depths.push(if is_grooved { 0.0 } else { depth });
+            panel.triangles.push(left.iter().filter(|layer| layer.0 > 0.7 * depth).map(|layer| layer.1).collect());
+        }
+        panel
+    }
+
+    /// Whether a panel is long enough, and ends in a hem instead of curving away like a belly.
+    fn hangs(&self, panel: &Panel, outward: Vec3) -> bool {
+        let count = panel.depths.len();
+        let drop = count as f32 / LEVELS as f32;
+        if drop < FLARED_DROP {
+            return false;
+        }
+        let last = count - 2;
+        // Depths are measured from the legs, which lean, so the taper is judged from the hips.
+        let from_hips = |step: usize| {
+            panel.depths[step] + (Level::new(&self.stance, step).middle - self.stance.between_legs(0)).dot(outward)
+        };
+        let keeps_depth =
+            panel.depths[last] > 0.0 && from_hips(last) > TAPER * (0..count).map(from_hips).fold(0.0, f32::max);
+        let (at_hips, at_hem) = (self.half_width(0), self.half_width(last));
+        let is_flared = at_hem > FLARE * at_hips;
+        let has_hem = self.half_width(count + 1) < 0.93 * at_hem || self.is_loose(last, outward);
+        let is_floor_length = count >= LEVELS - 2;
+        keeps_depth
+            && if is_floor_length {
+                is_flared || self.is_loose(count / 2, outward)
+            } else {
+                has_hem && (drop > STRAIGHT_DROP || is_flared && self.half_width(count + 1) < 0.8 * at_hem)
+            }
+    }
+
+    /// Whether there is a leg inside the cloth, well clear of it.
+    fn is_loose(&self, step: usize, outward: Vec3) -> bool {
+        let level = Level::new(&self.stance, step);
+        let layers = self.layers(level.middle + level.to_leg * 0.9, outward);
+        layers.first().zip(layers.last()).is_some_and(|(leg, cloth)| cloth.0 > 1.5 * leg.0)
+    }
+
+    /// Whether more of the skirt lies well outside a point.
+    fn is_covered(&self, point: Vec3) -> bool {
+        const CLEARANCE: f32 = 0.012;
+        let across = (point - self.stance.between_legs(0)).xz().normalize_or_zero();
+        let outward = Vec3::new(across.x, 0.0, across.y);
+        let is_free = |hit: sinew_geometry::Hit| !self.figure.is_mostly_taken(&self.figure.net.triangles[hit.triangle]);
+        self.figure.bvh().any_hit_where(point + outward * CLEARANCE, outward, 0.08, is_free)
+    }
+
+    /// The cloth that is connected to the seeds below the waist. `hems` are the heights of its front and back.
+    fn cloth(&self, seeds: &[u32], hems: [f32; 2]) -> Vec<u32> {
+        let (net, hips, length) = (&self.figure.net, self.stance.between_legs(0), self.leg_length());
+        let is_below_waist = |node: u32| net.at(node).y < hips.y + 0.04 * length && !self.figure.is_taken(node);
+        let whole = net.flood(seeds.iter().copied(), is_below_waist);
+        let lowest = hems[0].min(hems[1]);
+        let spread = Level::new(&self.stance, LEVELS / 4).to_leg.length();
+        let leg_distance = |point: Vec3| {
+            let bones = self.stance.legs.iter().flat_map(|leg| leg.windows(2));
+            bones.map(|ends| distance_to_segment([ends[0].position, ends[1].position], point)).fold(FAR, f32::min)
+        };
+        let is_shin = |node: &u32| net.at(*node).y < lowest - 0.03 * length && leg_distance(net.at(*node)) < spread;
+        let is_fused =
+            whole.iter().any(is_shin) || whole.iter().any(|&node| net.at(node).y < self.stance.between_legs(2).y);
+        if !is_fused {
+            return whole;
+        }
+        let is_cloth = |point: Vec3| {
+            let frontness = (point - hips).xz().normalize_or_zero().y * 0.5 + 0.5;
+            let hem = hems[1] + (hems[0] - hems[1]) * frontness;
+            match leg_distance(point) < 1.15 * spread {
+                true => point.y > hem && !self.is_covered(point),
+                false => point.y > lowest - 0.1 * length && !self.is_on_limb(point),
+            }
+        };
+        net.flood(seeds.iter().copied(), |node| is_below_waist(node) && is_cloth(net.at(node)))
+    }
+}
