@@ -12,6 +12,9 @@ use crate::{
 /// How much more a joint is worth when an edit names it.
 const EDITED: f32 = 100.0;
 
+/// Fingers are merged once they are down to this many joints.
+const SHORT_FINGER: usize = 2;
+
 /// Joints that go together, and what losing them costs.
 #[derive(Default)]
 struct Cut {
@@ -51,10 +54,12 @@ pub(crate) fn keep_budget(draft: &mut Draft, most: usize, edited: &[Role]) -> Re
     while draft.skeleton.joints.len() >= most {
         let each = |cut: &Cut| cut.loss / cut.joints.len() as f32;
         let Some(cut) = cuts(draft, edited).into_values().min_by(|a, b| each(a).total_cmp(&each(b))) else { break };
+        let merges =
+            cut.joints.iter().any(|&joint| draft.skeleton.joints[joint].role.is_some_and(|role| role.link == 0));
         for &index in cut.joints.iter().rev() {
             let joint = draft.skeleton.joints[index].clone();
             match (joint.role, joint.parent) {
-                (Some(role), _) if is_merged(draft, role) => draft.merged_fingers.push(joint),
+                (Some(role), _) if merges && FINGERS[1..].contains(&role.bone) => draft.merged_fingers.push(joint),
                 // The bone before grows to cover this one.
                 (_, Some(parent)) if draft.ends_at(parent, joint.position) => {
                     draft.skeleton.joints[parent].tail = joint.tail;
@@ -68,9 +73,11 @@ pub(crate) fn keep_budget(draft: &mut Draft, most: usize, edited: &[Role]) -> Re
     Ok(())
 }
 
-/// Whether a finger is one that can go into a mitten with the index finger.
-fn is_merged(draft: &Draft, role: Role) -> bool {
-    FINGERS[1..].contains(&role.bone) && draft.skeleton.find(Role { bone: Bone::Index, link: 0, ..role }).is_some()
+/// Whether a finger is ready to go into its neighbour: it has lost its tip, and is the outermost left.
+fn merges(all: &[Chain], finger: &Chain) -> bool {
+    let Some(place) = FINGERS.iter().position(|&bone| bone == finger.role.bone) else { return false };
+    let has = |&bone: &Bone| all.iter().any(|other| other.role == Role { bone, ..finger.role });
+    finger.joints.len() <= SHORT_FINGER && FINGERS[..place].iter().any(has) && !FINGERS[place + 1..].iter().any(has)
 }
 
 /// Every possible cut, under a key that its mirror image shares.
@@ -85,7 +92,7 @@ fn cuts(draft: &Draft, edited: &[Role]) -> BTreeMap<Role, Cut> {
         for (link, (&joint, &length)) in chain.joints.iter().zip(&lengths).enumerate() {
             let Some(key) = key(draft, &all, chain, link) else { continue };
             let loss = match link.checked_sub(1).map(|before| lengths[before]) {
-                _ if is_merged(draft, chain.role) => 0.1 * length,
+                _ if merges(&all, chain) => 0.3 * length,
                 // Least where two short bones meet, so that what is left of a chain is evenly spread.
                 Some(before) => before * length / (before + length).max(f32::MIN_POSITIVE),
                 None => length,
@@ -102,11 +109,15 @@ fn cuts(draft: &Draft, edited: &[Role]) -> BTreeMap<Role, Cut> {
 fn key(draft: &Draft, all: &[Chain], chain: &Chain, link: usize) -> Option<Role> {
     let role = Role { side: chain.role.side.min(Side::Left), link: link as u8, ..chain.role };
     let alike = || all.iter().filter(|other| other.role.bone == role.bone);
+    let has_neighbour = || {
+        all.iter().any(|other| FINGERS[1..].contains(&other.role.bone) && other.role.side == chain.role.side)
+            && all.iter().any(|other| other.role == Role { bone: Bone::Index, ..chain.role })
+    };
     match role.bone {
         _ if is_required(role) || draft.skeleton.joints[chain.joints[link]].parent.is_none() => None,
-        _ if is_merged(draft, chain.role) => Some(Role::new(Bone::Middle, Side::Left)),
-        // Fingers shorten from the tip, and the index finger only once it stands for them all.
-        Bone::Index if all.iter().any(|other| is_merged(draft, other.role)) => None,
+        _ if merges(all, chain) => Some(role.link(0)),
+        // Fingers shorten from the tip, and below two joints only once one stands for them all.
+        bone if FINGERS.contains(&bone) && link < SHORT_FINGER && has_neighbour() => None,
         bone if is_digit(bone) => (link + 1 == chain.joints.len()).then_some(role),
         // Half a skirt is worse than none, so its chains shorten together and go together.
         Bone::Skirt | Bone::Cape if link > 0 => Some(Role::centre(role.bone).link(role.link)),

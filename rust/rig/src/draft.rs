@@ -4,7 +4,7 @@ use glam::Vec3;
 use sinew_core::{Binding, Bone, Bounds, Frame, Joint, Region, Role, Skeleton, Skin};
 
 use crate::{
-    chains::{chains, is_cloth},
+    chains::{FINGERS, chains, is_cloth},
     weights::remap_skin,
 };
 
@@ -23,7 +23,7 @@ pub struct Draft {
     pub humanoid: bool,
     /// What the user should know.
     pub warnings: Vec<String>,
-    /// Fingers that a budget merged into the index finger, each from its root to its tip.
+    /// Fingers that a budget merged into their neighbours, each from its root to its tip.
     pub(crate) merged_fingers: Vec<Joint>,
 }
 
@@ -50,8 +50,10 @@ impl Draft {
         for finger in &self.merged_fingers {
             let Some(role) = finger.role else { continue };
             let Some(hand) = self.skeleton.find(Role::new(Bone::Hand, role.side).chain(role.chain)) else { continue };
-            let index = |link| self.skeleton.find(Role { bone: Bone::Index, link, ..role });
-            let Some(heir) = (0..=role.link).rev().find_map(index) else { continue };
+            let inwards =
+                FINGERS.into_iter().take_while(|&bone| bone != role.bone).collect::<Vec<_>>().into_iter().rev();
+            let mut near = inwards.flat_map(|bone| (0..=role.link).rev().map(move |link| Role { bone, link, ..role }));
+            let Some(heir) = near.find_map(|role| self.skeleton.find(role)) else { continue };
             let before = role.link.checked_sub(1).and_then(|link| whole.find(role.link(link)));
             whole.push(Joint { parent: before.or(Some(hand)), ..finger.clone() });
             heirs.push(heir);

@@ -142,8 +142,7 @@ impl RegionEdit {
 }
 
 /// Everything that the user has corrected.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Edits {
     /// Joints held in place.
@@ -156,15 +155,31 @@ pub struct Edits {
     pub regions: Vec<RegionEdit>,
 }
 
+/// The stored form of [`Edits`].
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    version: u64,
+    pins: Vec<Pin>,
+    drop: Vec<JointRef>,
+    chains: Vec<ChainEdit>,
+    regions: Vec<RegionEdit>,
+}
+
 impl Edits {
     /// Reads an edits file.
     pub fn from_json(text: &str) -> Result<Self> {
-        let invalid = |cause: String| Error::InvalidArgument(format!("the edits are not valid: {cause}"));
+        #[derive(Deserialize)]
+        #[serde(expecting = "an object")]
+        struct Header {
+            version: Option<u64>,
+        }
+        let invalid = |cause: String| {
+            Error::InvalidArgument(format!("the edits are not valid: {}", cause.replace(char::is_control, " ")))
+        };
         // Windows editors start UTF-8 with a byte-order mark.
         let text = text.trim_start_matches('\u{feff}');
-        let mut fields: serde_json::Map<_, _> =
-            serde_json::from_str(text).map_err(|error| invalid(error.to_string()))?;
-        match fields.remove("version").and_then(|version| version.as_u64()) {
+        match serde_json::from_str::<Header>(text).map_err(|error| invalid(error.to_string()))?.version {
             Some(1..=VERSION) => {}
             Some(newer @ 1..) => {
                 let message = format!("the edits are version {newer}, but this Sinew reads up to {VERSION}: update it");
@@ -172,20 +187,18 @@ impl Edits {
             }
             _ => return Err(invalid(format!("they must start with \"version\": {VERSION}"))),
         }
-        let edits: Self = serde_json::from_value(fields.into()).map_err(|error| invalid(error.to_string()))?;
+        let File { pins, drop, chains, regions, .. } =
+            serde_json::from_str(text).map_err(|error| invalid(error.to_string()))?;
+        let edits = Self { pins, drop, chains, regions };
         edits.validate()?;
         Ok(edits)
     }
 
     /// The edits as a file.
     pub fn to_json(&self) -> String {
-        #[derive(Serialize)]
-        struct File<'a> {
-            version: u64,
-            #[serde(flatten)]
-            edits: &'a Edits,
-        }
-        serde_json::to_string_pretty(&File { version: VERSION, edits: self }).expect("edits have only text for keys")
+        let Self { pins, drop, chains, regions } = self.clone();
+        let file = File { version: VERSION, pins, drop, chains, regions };
+        serde_json::to_string_pretty(&file).expect("edits have only text for keys")
     }
 
     /// Checks the numbers and the limits. Whether joints and parts exist is only known later.

@@ -63,6 +63,11 @@ const VOCABULARY: &[(&[&str], Word)] = &[
 /// Words shorter than this hide inside others ("ear" in "forearm"), so they must be whole tokens.
 const SHORTEST_INFIX: usize = 5;
 
+/// Short words that still count at the start of a longer token, and at its end.
+const GLUED_FIRST: &[&str] =
+    &["toe", "hand", "foot", "head", "hip", "neck", "leg", "ring", "arm", "calf", "jaw", "tail"];
+const GLUED_LAST: &[&str] = &["root", "toe", "hand", "foot", "head", "hip", "neck", "leg"];
+
 const CONTROLS: &[&str] = &[
     "ik",
     "fk",
@@ -113,11 +118,12 @@ impl Hint {
         };
         let has_token = |words: &[&str]| tokens.iter().any(|token| words.contains(&token.as_str()));
         // Names in one case ("LEFTHANDRING1", "lefttoebase") have no token borders inside them.
-        let at_edge = |word: &&str| tokens.iter().any(|token| token.starts_with(word) || token.ends_with(word));
-        let entry = VOCABULARY.iter().find(|(words, _)| words.iter().any(has)).or_else(|| {
-            let unambiguous = |word: &&str| ["toe", "hand", "foot", "head", "hip", "neck", "leg"].contains(word);
-            VOCABULARY.iter().find(|(words, _)| words.iter().any(|word| unambiguous(word) && at_edge(word)))
-        });
+        let glued = |word: &&str| {
+            let (first, last) = (GLUED_FIRST.contains(word), GLUED_LAST.contains(word));
+            tokens.iter().any(|token| (first && token.starts_with(word)) || (last && token.ends_with(word)))
+        };
+        let entry = (VOCABULARY.iter().find(|(words, _)| words.iter().any(has)))
+            .or_else(|| VOCABULARY.iter().find(|(words, _)| words.iter().any(glued)));
         let word = entry.map(|&(_, word)| word);
         // Character Creator's "NeckTwist" joints are the neck itself.
         let twist = (joined.contains("twist") || has_token(&["roll"])) && word != Some(Word::Is(Bone::Neck));
