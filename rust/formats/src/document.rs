@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use sinew_core::{Axis, Mesh, Result, Skeleton, Skin};
 
 use crate::{
@@ -66,6 +68,8 @@ pub struct Document {
     pub axes: AxisHints,
     /// The kind of file.
     pub format: Format,
+    /// The other files that were read: buffers, material libraries and textures.
+    pub sources: Vec<PathBuf>,
     gltf: Gltf,
     layout: Layout,
 }
@@ -81,7 +85,7 @@ impl Document {
             other => other,
         };
         let warnings = warnings.iter().map(|warning| one_line(warning)).collect();
-        Ok(Self { mesh, rig, warnings, axes: AxisHints { up, forward }, format, gltf, layout })
+        Ok(Self { mesh, rig, warnings, axes: AxisHints { up, forward }, format, sources: Vec::new(), gltf, layout })
     }
 
     /// A GLB with this rig in place of any old one. [`Self::replacement_warnings`] says what is lost.

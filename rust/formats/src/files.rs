@@ -34,20 +34,28 @@ impl Store for NoFiles {
     }
 }
 
-pub(crate) struct Folder(PathBuf);
+pub(crate) struct Folder {
+    root: PathBuf,
+    /// Every file that has been read.
+    pub opened: Vec<PathBuf>,
+}
 
 impl Folder {
     pub fn around(file: &Path) -> Result<Self> {
         let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        folder.canonicalize().map(Self).map_err(unreadable)
+        folder.canonicalize().map(|root| Self { root, opened: Vec::new() }).map_err(unreadable)
     }
 }
 
 impl Store for Folder {
     fn open(&mut self, path: &str) -> Result<Option<Vec<u8>>> {
         // Links are resolved first, so that one cannot lead out of the folder.
-        match self.0.join(path).canonicalize() {
-            Ok(real) if real.starts_with(&self.0) && real.is_file() => read_file(&real).map(Some),
+        match self.root.join(path).canonicalize() {
+            Ok(real) if real.starts_with(&self.root) && real.is_file() => {
+                let bytes = read_file(&real)?;
+                self.opened.push(real);
+                Ok(Some(bytes))
+            }
             _ => Ok(None),
         }
     }
@@ -56,7 +64,7 @@ impl Store for Folder {
         let (mut paths, mut folders, mut seen) = (Vec::new(), vec![String::new()], 0);
         for _ in 0..SEARCH_DEPTH {
             for folder in std::mem::take(&mut folders) {
-                let entries = fs::read_dir(self.0.join(&folder)).into_iter().flatten().flatten();
+                let entries = fs::read_dir(self.root.join(&folder)).into_iter().flatten().flatten();
                 for entry in entries.take(SEARCH_ENTRIES - seen) {
                     seen += 1;
                     let path = format!("{folder}{}", entry.file_name().to_string_lossy());

@@ -1,4 +1,4 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sinew_core::{Error, Result, Skeleton};
 
@@ -15,7 +15,11 @@ use crate::{
 ///
 /// Other files are read only from the same folder and those below it. An error's message starts with the path.
 pub fn read(path: impl AsRef<Path>) -> Result<Document> {
-    read_then(path.as_ref(), Document::new)
+    read_then(path.as_ref(), |gltf, format, warnings, sources| {
+        let mut document = Document::new(gltf, format, warnings)?;
+        document.sources = sources;
+        Ok(document)
+    })
 }
 
 /// Like [`read`], for a file in memory. `name` gives the extension. No other file is opened.
@@ -31,14 +35,15 @@ pub fn read_bytes(name: &str, bytes: Vec<u8>) -> Result<Document> {
 
 /// Reads the skeleton of a file that need not hold a mesh. If it has no skin, its tree of plain nodes is taken.
 pub fn read_skeleton(path: impl AsRef<Path>) -> Result<Skeleton> {
-    read_then(path.as_ref(), |gltf, _, _| gltf::skeleton(&gltf))
+    read_then(path.as_ref(), |gltf, _, _, _| gltf::skeleton(&gltf))
 }
 
-fn read_then<T>(path: &Path, finish: impl FnOnce(Gltf, Format, Vec<String>) -> Result<T>) -> Result<T> {
+fn read_then<T>(path: &Path, finish: impl FnOnce(Gltf, Format, Vec<String>, Vec<PathBuf>) -> Result<T>) -> Result<T> {
     let read = || {
         let (name, mut warnings) = (path.file_name().unwrap_or_default().to_string_lossy(), Vec::new());
-        let (gltf, format) = parse(&name, read_file(path)?, &mut Folder::around(path)?, &mut warnings)?;
-        finish(gltf, format, warnings)
+        let (bytes, mut folder) = (read_file(path)?, Folder::around(path)?);
+        let (gltf, format) = parse(&name, bytes, &mut folder, &mut warnings)?;
+        finish(gltf, format, warnings, folder.opened)
     };
     read().map_err(|error| in_file(&path.display().to_string(), error))
 }

@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 
+use glam::DVec2;
 use image::{DynamicImage, GrayImage, ImageFormat, ImageReader, Rgba, RgbaImage, imageops};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value, json};
@@ -155,8 +156,8 @@ impl<'a, 'b> Textures<'a, 'b> {
         let sampler = gltf.push_once("samplers", json!({"wrapS": wrap(texture.wrap_u), "wrapT": wrap(texture.wrap_v)}));
         let mut info =
             json!({"index": gltf.push_once("textures", json!({"source": self.images[&key], "sampler": sampler}))});
-        let (scale, offset) = (texture.uv_transform.scale, texture.uv_transform.translation);
-        if texture.has_uv_transform && (scale.x + scale.y + offset.x + offset.y).is_finite() {
+        let (scale, offset) = tiling(texture);
+        if (scale, offset) != (DVec2::ONE, DVec2::ZERO) && (scale + offset).is_finite() {
             // V runs the other way in glTF.
             info["extensions"][TRANSFORM] =
                 json!({"scale": [scale.x, scale.y], "offset": [offset.x, 1.0 - scale.y - offset.y]});
@@ -164,6 +165,17 @@ impl<'a, 'b> Textures<'a, 'b> {
         }
         Ok(Some(info))
     }
+}
+
+/// The scale and offset of UVs. MTL has them as options.
+fn tiling(texture: &Texture) -> (DVec2, DVec2) {
+    let option = |name: &str, fbx: ufbx::Vec3| {
+        let mtl = texture.element.props.find_prop(name).map(|option| option.value_vec4);
+        mtl.map_or(DVec2::new(fbx.x, fbx.y), |mtl| DVec2::new(mtl.x, mtl.y))
+    };
+    let scale = option("s", texture.uv_transform.scale);
+    // A scale that is left out is read as zero.
+    (scale.map(|factor| if factor == 0.0 { 1.0 } else { factor }), option("o", texture.uv_transform.translation))
 }
 
 fn decode(bytes: &[u8]) -> Option<DynamicImage> {

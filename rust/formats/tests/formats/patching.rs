@@ -127,6 +127,7 @@ fn external_files_are_embedded_and_a_missing_texture_is_a_warning() {
     let folder = folder(&[("a.GLTF", &text), ("déta.bin", &source.buffer), ("maps/My Skin.PNG", &png)]);
     let document = read(folder.path().join("a.GLTF")).unwrap();
     assert_eq!(document.warnings, ["texture \"gone.png\" is missing or unreadable, and is left out"]);
+    assert!(document.sources.len() == 2 && document.sources[0].ends_with("déta.bin"));
     let written = Written::rigged(&document);
     assert_eq!(written.image(&written.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]), png);
     assert!(written.json["materials"][0]["normalTexture"].is_null() && !written.json.to_string().contains("uri"));
