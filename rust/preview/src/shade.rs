@@ -1,6 +1,6 @@
 //! Lights both sides of every triangle alike, since winding is not trusted.
 
-use glam::{Vec2, Vec3A, vec3a};
+use glam::{Mat3A, Vec2, Vec3A, vec3a};
 use sinew_core::Mesh;
 
 use crate::{
@@ -27,17 +27,23 @@ impl Projected<'_> {
     pub fn draw(&self, [width, height]: [usize; 2]) -> Image {
         let samples = Samples::of(&self.mesh.positions, &self.mesh.triangles, [width, height]);
         let normals = self.unsigned_normals();
+        let mut facet = Facet { triangle: u32::MAX, ..Facet::default() };
         let mut image = Image::new(width, height, palette::PAGE);
         for y in 0..height {
             let backdrop = palette::BACKDROP_TOP.lerp(palette::BACKDROP_BOTTOM, y as f32 / height as f32);
             let row = image.row_mut(y);
             row.fill(to_bytes(backdrop));
-            for (x, pixel) in row.iter_mut().enumerate() {
+            for x in samples.drawn_in_row(y) {
                 let seen = samples.of_pixel(x, y);
                 let Some(&first) = seen.iter().find(|sample| !sample.is_empty()) else { continue };
                 let centre = Vec2::new(x as f32, y as f32) + 0.5;
                 let shadow = occlusion(&samples, x as isize, y as isize, first.depth);
-                let shade = |triangle| self.shade(&normals, triangle, centre) * shadow;
+                let mut shade = |triangle| {
+                    if facet.triangle != triangle {
+                        facet = self.facet(&normals, triangle);
+                    }
+                    facet.shade(centre) * shadow
+                };
                 let main = shade(first.triangle);
                 let colours = seen.map(|sample| match sample.triangle {
                     _ if sample.is_empty() => backdrop,
@@ -45,7 +51,7 @@ impl Projected<'_> {
                     _ if (sample.depth - first.depth).abs() < 0.5 => main,
                     other => shade(other),
                 });
-                *pixel = to_bytes(colours.iter().sum::<Colour>() * 0.25);
+                row[x] = to_bytes(colours.iter().sum::<Colour>() * 0.25);
             }
         }
         image
@@ -70,24 +76,48 @@ impl Projected<'_> {
         normals
     }
 
-    fn shade(&self, normals: &[Vec3A], triangle: u32, at: Vec2) -> Colour {
+    fn facet(&self, normals: &[Vec3A], triangle: u32) -> Facet {
         let vertices = self.mesh.triangles[triangle as usize];
         let [a, b, c] = self.corners(vertices);
         let face = (b - a).cross(c - a).normalize_or(Vec3A::Z);
-        let [a, b, c] = [a, b, c].map(|corner| corner.truncate() - at);
-        let shares = [b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)].map(|share| (share * face.z.signum()).max(1e-9));
-        let face = face * -face.z.signum();
-        let (mut normal, mut colour) = (Vec3A::ZERO, Colour::ZERO);
-        for (vertex, share) in vertices.into_iter().zip(shares) {
-            let smooth = normals[vertex as usize];
-            let agreement = smooth.dot(face);
-            normal += share * if agreement.abs() > CREASE { smooth * agreement.signum() } else { face };
-            colour += share * self.colours.and_then(|colours| colours.get(vertex as usize)).unwrap_or(&self.plain);
+        let (winding, towards_viewer) = (face.z.signum(), face * -face.z.signum());
+        let normal = |corner: usize| {
+            let smooth = normals[vertices[corner] as usize];
+            let agreement = smooth.dot(towards_viewer);
+            if agreement.abs() > CREASE { smooth * agreement.signum() } else { towards_viewer }
+        };
+        let colour = |corner: usize| {
+            Vec3A::from(*self.colours.and_then(|colours| colours.get(vertices[corner] as usize)).unwrap_or(&self.plain))
+        };
+        Facet {
+            triangle,
+            xs: vec3a(a.x, b.x, c.x),
+            ys: vec3a(a.y, b.y, c.y),
+            winding,
+            normals: Mat3A::from_cols(normal(0), normal(1), normal(2)),
+            colours: Mat3A::from_cols(colour(0), colour(1), colour(2)),
         }
-        let normal = normal.normalize_or(face);
+    }
+}
+
+/// A triangle made ready for shading, with a lane or a column for each corner.
+#[derive(Default)]
+struct Facet {
+    triangle: u32,
+    xs: Vec3A,
+    ys: Vec3A,
+    winding: f32,
+    normals: Mat3A,
+    colours: Mat3A,
+}
+
+impl Facet {
+    fn shade(&self, at: Vec2) -> Colour {
+        let shares = ((self.xs - at.x).cross(self.ys - at.y) * self.winding).max(Vec3A::splat(1e-9));
+        let normal = (self.normals * shares).normalize();
         let key = normal.dot(KEY_LIGHT) * 0.5 + 0.5;
         let light = 0.24 + 0.76 * key * key + 0.16 * normal.dot(FILL_LIGHT).max(0.0);
-        colour * (light / shares.iter().sum::<f32>())
+        (self.colours * shares * (light / shares.element_sum())).into()
     }
 }
 
