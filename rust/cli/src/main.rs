@@ -1,0 +1,95 @@
+//! The `sinew` command. It parses, prints and leaves the work to the `sinew` crate.
+
+mod args;
+mod summary;
+mod terminal;
+
+use std::{error::Error, path::Path, process::ExitCode};
+
+use args::{CheckArgs, Cli, Command};
+use clap::Parser;
+use serde::Serialize;
+use sinew::{Progress, checks::Severity, files};
+
+/// The version of what `--json` prints. Fields may be added without changing it.
+const JSON_VERSION: u32 = 1;
+const USAGE_ERROR: u8 = 2;
+
+type Outcome = Result<(), Box<dyn Error>>;
+
+fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(help) if !help.use_stderr() => help.exit(),
+        Err(error) => {
+            error.to_string().lines().for_each(terminal::complain);
+            return ExitCode::from(USAGE_ERROR);
+        }
+    };
+    match run(&cli) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::complain(&format!("error: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(cli: &Cli) -> Outcome {
+    match &cli.command {
+        Command::Rig(args) => {
+            let report = work(cli, |progress| files::rig(&args.job(), progress))?;
+            warn(&args.common.input, &report.warnings);
+            show(cli, &report, summary::rig(&args.common, &report))
+        }
+        Command::Skin(args) => {
+            let report = work(cli, |progress| files::skin(&args.job(), progress))?;
+            warn(&args.common.input, &report.warnings);
+            show(cli, &report, summary::skin(&args.common, &report))
+        }
+        Command::Check(args) => check(cli, args),
+        Command::Preview(args) => {
+            work(cli, |progress| files::preview(&args.input, &args.output, &args.options(), progress))?;
+            let report = serde_json::json!({ "output": args.output.to_string_lossy() });
+            show(cli, &report, vec![format!("wrote {}", args.output.display())])
+        }
+    }
+}
+
+fn check(cli: &Cli, args: &CheckArgs) -> Outcome {
+    let report = work(cli, |progress| files::check(&args.input, progress))?;
+    warn(&args.input, &report.warnings);
+    show(cli, &report, summary::check(&args.input, &report))?;
+    let failing = if args.strict { Severity::Warning } else { Severity::Error };
+    let findings = report.rig.iter().flat_map(|rig| &rig.findings).chain(&report.mesh.findings);
+    match findings.filter(|finding| finding.severity >= failing).max_by_key(|finding| finding.severity) {
+        Some(worst) => Err(format!("{}: {}", args.input.display(), worst.message).into()),
+        None => Ok(()),
+    }
+}
+
+fn work<T: Send>(cli: &Cli, job: impl FnOnce(&Progress) -> sinew::Result<T> + Send) -> sinew::Result<T> {
+    terminal::with_progress(!cli.quiet, |progress| sinew::with_threads(cli.threads.unwrap_or(0), || job(progress)))
+}
+
+fn warn(input: &Path, warnings: &[String]) {
+    for warning in warnings {
+        terminal::complain(&format!("warning: {}: {warning}", input.display()));
+    }
+}
+
+fn show(cli: &Cli, report: &impl Serialize, summary: Vec<String>) -> Outcome {
+    #[derive(Serialize)]
+    struct Versioned<T> {
+        version: u32,
+        #[serde(flatten)]
+        report: T,
+    }
+
+    if cli.json {
+        terminal::print(serde_json::to_string_pretty(&Versioned { version: JSON_VERSION, report })?.lines())?;
+    } else if !cli.quiet {
+        terminal::print(summary)?;
+    }
+    Ok(())
+}
