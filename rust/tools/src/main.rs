@@ -1,0 +1,38 @@
+//! Tools for working on Sinew. They are not shipped.
+
+mod bench;
+mod evaluate;
+mod generate;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// Evaluation, benchmarks and sample characters.
+#[derive(Parser)]
+#[command(name = "sinew-tools", version)]
+enum Tool {
+    /// Score Sinew against a folder of GLB files that artists rigged
+    Evaluate(evaluate::Args),
+    /// Time each stage and the whole command, and measure peak memory
+    Bench(bench::Args),
+    /// Write procedural characters as GLB files
+    Generate(generate::Args),
+    #[command(hide = true)]
+    Measure(bench::process::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Tool::parse() {
+        Tool::Evaluate(args) => evaluate::run(&args),
+        Tool::Bench(args) => bench::run(&args),
+        Tool::Generate(args) => generate::run(&args),
+        Tool::Measure(args) => bench::process::run(&args),
+    };
+    if let Err(error) = &outcome {
+        eprintln!("error: {error}");
+    }
+    ExitCode::from(u8::from(outcome.is_err()))
+}
