@@ -4,7 +4,10 @@ use glam::Vec3;
 use sinew_core::{Bone, Error, JointKind, Result, Role, Skeleton};
 use sinew_geometry::Bvh;
 
-use crate::{habits::{Habit, habits}, twist::Twists};
+use crate::{
+    habits::{Habit, habits},
+    twist::Twists,
+};
 
 /// Joints closer than this share of the character's size are in one place.
 pub const SAME_PLACE: f32 = 1e-3;
@@ -13,7 +16,7 @@ const BRANCH_COST: f32 = 3.0;
 const BRANCH_MOST: f32 = 1.0;
 const FORK_CORE: f32 = 0.85;
 /// A leaf is first guessed to be this share of its parent's length.
-const LEAF_GUESS: f32 = 0.3;
+const LEAF_GUESS: f32 = 0.5;
 /// A root is outside the body if rays from it escape in more than this share of directions.
 const OUTSIDE_ESCAPES: f32 = 0.7;
 /// How many directions are tried.
@@ -68,7 +71,7 @@ impl Bones {
         let (controls, sizes) = (bones.controls(bvh), bones.subtree_lengths());
         let deforming: Vec<usize> = (0..controls.len()).filter(|&joint| source.joints[joint].deforms).collect();
         for &joint in &deforming {
-            if !(controls[joint] || bones.reserved[joint] || bones.twists.contains(joint)) {
+            if !controls[joint] && bones.moves_body(joint) {
                 bones.segments.extend(bones.segments_of(joint, &controls, &sizes));
             }
         }
@@ -79,6 +82,11 @@ impl Bones {
             return Err(Error::InvalidInput("no joint of the skeleton may move a vertex".into()));
         }
         Ok(bones)
+    }
+
+    /// Whether a joint may take weight anywhere on the body, as opposed to in regions, by a ramp, or not at all.
+    pub fn moves_body(&self, joint: usize) -> bool {
+        self.skeleton.joints[joint].deforms && !self.reserved[joint] && !self.twists.contains(joint)
     }
 
     pub fn position(&self, joint: usize) -> Vec3 {
@@ -117,7 +125,9 @@ impl Bones {
             let is_extra = swings(child) && !swings(joint) || self.habits[child].is_face || self.reserved[child];
             if is_link || self.twists.contains(child) {
                 waiting.extend(&self.children[child]);
-            } else if !(controls[child] || is_extra) && (self.skeleton.joints[child].deforms || self.children[joint].len() == 1) {
+            } else if !(controls[child] || is_extra)
+                && (self.skeleton.joints[child].deforms || self.children[joint].len() == 1)
+            {
                 found.push(child);
             }
         }
@@ -126,18 +136,28 @@ impl Bones {
 
     fn segments_of(&self, joint: usize, controls: &[bool], sizes: &[f32]) -> Vec<Segment> {
         let head = self.position(joint);
-        let segment = |tail: Vec3, cost: f32, guessed: bool| Segment { joint, head, tail, cost: cost * self.habits[joint].cost, guessed };
+        let segment = |tail: Vec3, cost: f32, guessed: bool| Segment {
+            joint,
+            head,
+            tail,
+            cost: cost * self.habits[joint].cost,
+            guessed,
+        };
         let branches = self.branches(joint, controls);
-        let apart: Vec<usize> = branches.iter().copied().filter(|&c| self.position(c).distance(head) > SAME_PLACE).collect();
+        let apart: Vec<usize> =
+            branches.iter().copied().filter(|&c| self.position(c).distance(head) > SAME_PLACE).collect();
         let step = |child: usize| (self.position(child) - head).normalize();
         let has_parent_bone = self.parent(joint).is_some_and(|parent| !controls[parent]);
         let incoming = if has_parent_bone { self.incoming(joint) } else { Vec3::ZERO };
         let known = self.skeleton.joints[joint].tail;
         let largest = apart.iter().copied().max_by(|&a, &b| sizes[a].total_cmp(&sizes[b]));
-        let onwards = known.map_or(incoming, |tail| tail - head).try_normalize().or(largest.map(step)).unwrap_or_default();
+        let onwards =
+            known.map_or(incoming, |tail| tail - head).try_normalize().or(largest.map(step)).unwrap_or_default();
         let straightest = apart.iter().map(|&child| step(child).dot(onwards)).fold(-1.0, f32::max);
         let branch = |&child: &usize| {
-            let bend = (if known.is_some() { 1.0 } else { straightest }.clamp(-1.0, 1.0).acos() - step(child).dot(onwards).clamp(-1.0, 1.0).acos()).abs();
+            let bend = (if known.is_some() { 1.0 } else { straightest }.clamp(-1.0, 1.0).acos()
+                - step(child).dot(onwards).clamp(-1.0, 1.0).acos())
+            .abs();
             segment(self.position(child), 1.0 + (BRANCH_COST * bend).min(BRANCH_MOST), false)
         };
         let mut segments: Vec<Segment> = apart.iter().map(branch).collect();

@@ -9,10 +9,11 @@ use crate::{
     body::Body,
     bones::Segment,
     diffusion,
-    heat::{self, Path, Source},
+    heat::{self, Source},
     nearest::{LEAST_DISTANCE, Nearest},
     proxy::Proxy,
     row::Row,
+    sight::Path,
     smoothstep,
 };
 

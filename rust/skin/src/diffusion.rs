@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use sinew_core::{Progress, Result};
 
 use crate::{
-    heat::Source,
     Fit,
+    heat::Source,
     proxy::Proxy,
     row::Row,
     solver::{Block, Factors, LANES, Matrix},

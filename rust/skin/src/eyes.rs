@@ -34,7 +34,8 @@ pub fn eyeballs(surface: &Surface, skeleton: &Skeleton, regions: &[Region]) -> V
             sides.sort_by(f32::total_cmp);
             nearest > ROUNDNESS * farthest && sides[1] > BREADTH * sides[2] && sides[2] > LEAST_SPAN * farthest
         };
-        let chosen: Vec<bool> = surface.shells.iter().map(|shell| shell.area < MOST_AREA * area && is_eyeball(shell)).collect();
+        let chosen: Vec<bool> =
+            surface.shells.iter().map(|shell| shell.area < MOST_AREA * area && is_eyeball(shell)).collect();
         if chosen.contains(&true) {
             let vertices = surface.vertices_where(|point| chosen[surface.shell_of_point[point] as usize]);
             found.push(Region { vertices, binding: Binding::Rigid(index) });

@@ -3,8 +3,8 @@
 use sinew_core::{Binding, Progress, Result, Skin};
 
 use crate::{
-    body::Body,
     Fit,
+    body::Body,
     proxy::NO_NODE,
     rigid,
     row::{Row, skin_of},
@@ -14,9 +14,7 @@ impl Body<'_> {
     /// Averages per-vertex weights onto the nodes. A joint that may not move the body passes its weight up.
     pub fn gather(&self, raw: &Skin) -> Vec<Row> {
         let bones = &self.bones;
-        let moves_body = |&joint: &usize| {
-            bones.skeleton.joints[joint].deforms && !bones.reserved[joint] && !bones.twists.contains(joint)
-        };
+        let moves_body = |&joint: &usize| bones.moves_body(joint);
         let heirs: Vec<_> =
             (0..bones.reserved.len()).map(|joint| bones.skeleton.lineage(joint).find(moves_body)).collect();
         let mut rows = vec![Row::default(); self.proxy.positions.len()];
@@ -58,7 +56,7 @@ impl Body<'_> {
         if let Some(row) = self.rules.fixed(rule) {
             let sums_to_one = (row.iter().map(|(_, weight)| weight).sum::<f32>() - 1.0).abs() < 1e-5;
             let row = if sums_to_one { row } else { row.normalised() };
-            return if row.iter().count() <= self.influences { row } else { row.pruned(self.influences) };
+            return if row.iter().count() <= self.influences { row } else { row.limited(self.influences) };
         }
         let row = match self.proxy.node_of_point[point] {
             NO_NODE => (self.bvh.closest(position, f32::INFINITY))

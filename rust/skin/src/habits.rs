@@ -1,94 +1,70 @@
 //! How far each kind of bone reaches, and how crisply it holds its skin.
 
-use sinew_core::{Bone, Role, Side, Skeleton};
+use sinew_core::{Bone, Joint, Role, Side, Skeleton};
 
-const HEAD_COST: f32 = 0.8;
-const HEAD_HEAT: f32 = 2.0;
-const NECK_COST: f32 = 1.0;
-const NECK_HEAT: f32 = 1.0;
-const SPINE_COST: f32 = 1.0;
-const SPINE_HEAT: f32 = 1.0;
-const HIPS_COST: f32 = 1.0;
-const HIPS_HEAT: f32 = 1.0;
-const SHOULDER_COST: f32 = 1.0;
-const SHOULDER_HEAT: f32 = 1.0;
-const ARM_COST: f32 = 1.0;
-const ARM_HEAT: f32 = 1.0;
-const FOREARM_COST: f32 = 1.0;
-const FOREARM_HEAT: f32 = 1.0;
-const HAND_COST: f32 = 1.0;
-const HAND_HEAT: f32 = 1.0;
-const FINGER_COST: f32 = 1.0;
-const FINGER_HEAT: f32 = 1.0;
-const THIGH_COST: f32 = 1.0;
-const THIGH_HEAT: f32 = 1.0;
-const SHIN_COST: f32 = 1.0;
-const SHIN_HEAT: f32 = 1.0;
-const FOOT_COST: f32 = 1.0;
-const FOOT_HEAT: f32 = 1.0;
-const TOES_COST: f32 = 1.0;
-const TOES_HEAT: f32 = 1.0;
-const JAW_COST: f32 = 1.0;
-const JAW_HEAT: f32 = 1.0;
-
-const FACE_COST: f32 = 3.0;
-const FACE_HEAT: f32 = 0.5;
+/// A figure on two legs bends at a few sharp hinges, where a beast's body flexes all along.
 const FIGURE_HEAT: f32 = 1.3;
-const BEAST_HEAD_COST: f32 = 1.0;
-const BEAST_HEAD_HEAT: f32 = 1.0;
+/// A skull is one solid piece.
+const SKULL_HEAT: f32 = 4.0;
+const SKULL_COST: f32 = 0.97;
+/// A figure's pelvis and toes hold their shape.
+const STIFF_HEAT: f32 = 2.0;
+/// A clavicle runs close under the skin, but the chest should keep the ribs.
+const CLAVICLE_HEAT: f32 = 0.7;
+/// A figure's jaw pivots in the middle of the head, but moves only the chin.
+const JAW_COST: f32 = 1.5;
+/// The small joints of a face rig move only the skin next to them.
+const FACE_COST: f32 = 2.0;
+const FACE_HEAT: f32 = 0.5;
+/// A head with this many children that have no other role has a face rig.
 const FACE_JOINTS: usize = 6;
+/// A figure's trunk and legs point apart by more than this cosine, where a beast's are near a right angle.
+const UPRIGHT: f32 = -0.6;
 
+/// One joint's departures from plain bone heat.
 #[derive(Clone, Copy, Debug)]
 pub struct Habit {
+    /// Multiplies distances to it.
     pub cost: f32,
+    /// Multiplies its hold.
     pub heat: f32,
+    /// Whether it is a point in the face and not a bone.
     pub is_face: bool,
 }
 
-pub fn is_figure(skeleton: &Skeleton) -> bool {
-    let has = |bone: Bone| Side::BOTH.iter().all(|&side| skeleton.find(Role::new(bone, side)).is_some());
-    let upright = || {
-        let at = |role: Role| Some(skeleton.joints[skeleton.find(role)?].position);
-        let knee = at(Role::new(Bone::LowerLeg, Side::Left)).or(at(Role::new(Bone::UpperLeg, Side::Left)))?;
-        let (hips, shoulder) = (at(Role::new(Bone::UpperLeg, Side::Left))?, at(Role::new(Bone::UpperArm, Side::Left))?);
-        Some((shoulder - hips).normalize_or_zero().dot((knee - hips).normalize_or(hips - shoulder)) < -0.6)
-    };
-    has(Bone::UpperArm) && has(Bone::UpperLeg) && upright().unwrap_or(false)
-}
-
+/// One habit for each joint. Without roles, all are plain.
 pub fn habits(skeleton: &Skeleton) -> Vec<Habit> {
-    use Bone::*;
-    let figure = is_figure(skeleton);
-    let head = skeleton.find(Role::centre(Head));
+    let figure = is_figure(skeleton).unwrap_or(false);
+    let head = skeleton.find(Role::centre(Bone::Head));
     let on_head = |joint: usize| {
-        let own = &skeleton.joints[joint];
-        own.tail.is_none() && own.role.is_none_or(|role| role.bone == Eye) && skeleton.lineage(joint).skip(1).take(3).any(|above| Some(above) == head)
+        let Joint { tail, role, .. } = skeleton.joints[joint];
+        tail.is_none() && role.is_none() && skeleton.lineage(joint).skip(1).take(3).any(|above| Some(above) == head)
     };
-    let has_face_rig = head.is_some_and(|head| skeleton.children(head).filter(|&joint| on_head(joint)).count() >= FACE_JOINTS);
-    let habit = |joint: usize| {
-        let bone = skeleton.joints[joint].role.map(|role| role.bone);
-        let is_face = bone == Some(Eye) || has_face_rig && on_head(joint);
+    let has_face_rig =
+        head.is_some_and(|head| skeleton.children(head).filter(|&joint| on_head(joint)).count() >= FACE_JOINTS);
+    let habit = |(index, joint): (usize, &Joint)| {
+        let bone = joint.role.map(|role| role.bone);
+        let is_face = bone == Some(Bone::Eye) || has_face_rig && on_head(index);
         let (cost, heat) = match bone {
             _ if is_face => (FACE_COST, FACE_HEAT),
-            Some(Head) if !figure => (BEAST_HEAD_COST, BEAST_HEAD_HEAT),
-            _ if !figure => (1.0, 1.0),
-            Some(Head) => (HEAD_COST, HEAD_HEAT),
-            Some(Neck) => (NECK_COST, NECK_HEAT),
-            Some(Spine) => (SPINE_COST, SPINE_HEAT),
-            Some(Hips) => (HIPS_COST, HIPS_HEAT),
-            Some(Shoulder) => (SHOULDER_COST, SHOULDER_HEAT),
-            Some(UpperArm) => (ARM_COST, ARM_HEAT),
-            Some(LowerArm) => (FOREARM_COST, FOREARM_HEAT),
-            Some(Hand) => (HAND_COST, HAND_HEAT),
-            Some(Thumb | Index | Middle | Ring | Little) => (FINGER_COST, FINGER_HEAT),
-            Some(UpperLeg) => (THIGH_COST, THIGH_HEAT),
-            Some(LowerLeg) => (SHIN_COST, SHIN_HEAT),
-            Some(Foot) => (FOOT_COST, FOOT_HEAT),
-            Some(Toes) => (TOES_COST, TOES_HEAT),
-            Some(Jaw) => (JAW_COST, JAW_HEAT),
+            // A foreign beast's head is left plain, since its extent is a guess.
+            Some(Bone::Head) if figure || joint.tail.is_some() => (SKULL_COST, SKULL_HEAT),
+            Some(Bone::Hips | Bone::Toes) if figure => (1.0, STIFF_HEAT),
+            Some(Bone::Shoulder) if figure => (1.0, CLAVICLE_HEAT),
+            Some(Bone::Jaw) if figure => (JAW_COST, 1.0),
             _ => (1.0, 1.0),
         };
-        Habit { cost, heat: heat * if figure { FIGURE_HEAT } else { 1.0 }, is_face }
+        Habit { cost, heat: if figure { heat * FIGURE_HEAT } else { heat }, is_face }
     };
-    (0..skeleton.joints.len()).map(habit).collect()
+    skeleton.joints.iter().enumerate().map(habit).collect()
+}
+
+pub fn is_figure(skeleton: &Skeleton) -> Option<bool> {
+    let middle = |bone: Bone| {
+        let [left, right] = Side::BOTH.map(|side| skeleton.find(Role::new(bone, side)));
+        Some(skeleton.joints[left?].position.midpoint(skeleton.joints[right?].position))
+    };
+    let (shoulders, hips) = (middle(Bone::UpperArm)?, middle(Bone::UpperLeg)?);
+    let down = middle(Bone::Foot).or(middle(Bone::LowerLeg)).map(|below| (below - hips).normalize_or_zero());
+    Some(down.is_none_or(|down| down.dot((shoulders - hips).normalize_or_zero()) < UPRIGHT))
 }

@@ -21,6 +21,7 @@ mod rigid;
 mod row;
 mod rules;
 mod seams;
+mod sight;
 mod solver;
 mod topology;
 mod transfer;

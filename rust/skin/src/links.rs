@@ -5,12 +5,7 @@ use rayon::prelude::*;
 use sinew_core::{Binding, Progress, Result};
 use sinew_geometry::Bvh;
 
-use crate::{
-    body::Body,
-    chains::Chains,
-    heat::{Path, Source},
-    proxy::Proxy,
-};
+use crate::{body::Body, chains::Chains, heat::Source, proxy::Proxy, sight::Path};
 
 /// A node is tied to another piece within this share of its distance to its bone.
 const REACH: f32 = 0.3;

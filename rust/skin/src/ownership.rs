@@ -28,9 +28,13 @@ impl Ownership {
         let mut claims = Vec::new();
         for piece in &body.proxy.pieces {
             let mut heats: FxHashMap<usize, f32> = FxHashMap::default();
-            for &node in piece.nodes.iter().filter(|&&node| body.rules.fixed(body.proxy.rules[node as usize]).is_none()) {
+            for &node in piece.nodes.iter().filter(|&&node| body.rules.fixed(body.proxy.rules[node as usize]).is_none())
+            {
                 let source = &sources[node as usize];
-                source.row.iter().for_each(|(joint, share)| *heats.entry(joint).or_default() += share * source.strength);
+                source
+                    .row
+                    .iter()
+                    .for_each(|(joint, share)| *heats.entry(joint).or_default() += share * source.strength);
             }
             let mut heats: Vec<(usize, f32)> = heats.into_iter().collect();
             heats.sort_by_key(|&(joint, _)| joint);

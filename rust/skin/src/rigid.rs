@@ -2,10 +2,10 @@
 
 use sinew_core::{Bone, Bounds};
 
-use crate::{Fit, body::Body, heat::Path, proxy::Piece, row::Row};
+use crate::{Fit, body::Body, proxy::Piece, row::Row, sight::Path};
 
 /// A machine's piece is a segment if this share of it goes to one joint. Hoses and the like have less.
-const SEGMENT_SHARE: f32 = 0.4;
+const SEGMENT_SHARE: f32 = 0.42;
 /// A closed piece that wraps a bone is armour if this share of it goes to one joint.
 const ARMOUR_SHARE: f32 = 0.85;
 /// The same for an open piece, which may be a sleeve or a head with its neck.
@@ -31,7 +31,8 @@ const CLAIM_POWER: f32 = 0.5;
 pub fn hard_pieces<'a>(body: &'a Body, fit: &Fit, rows: &[Row]) -> Vec<(&'a Piece, Row)> {
     let proxy = &body.proxy;
     let mut touches = vec![0.0; rows.len()];
-    for link in fit.links.iter().filter(|link| proxy.piece_of_triangle(link.triangle) != proxy.piece_of_node[link.node]) {
+    for link in fit.links.iter().filter(|link| proxy.piece_of_triangle(link.triangle) != proxy.piece_of_node[link.node])
+    {
         touches[link.node] = link.stiffness;
     }
     let hard = |(index, piece): (usize, &'a Piece)| {
@@ -58,7 +59,8 @@ impl Candidate<'_> {
         let wraps = self.mean(|node| f32::from(self.fit.sources[node].path == Path::Inside)) > WRAPPING;
         let is_flesh = ownership.greatest_claim(self.index) > PROP_CLAIM;
         if ownership.is_machine && (is_flesh || wraps) {
-            let claimed = mean.reweighted(|joint, weight| weight * (ownership.claim(self.index, joint) + 0.05).powf(CLAIM_POWER));
+            let claimed =
+                mean.reweighted(|joint, weight| weight * (ownership.claim(self.index, joint) + 0.05).powf(CLAIM_POWER));
             return (claimed.top_share() > SEGMENT_SHARE).then(|| claimed.pruned(1));
         }
         let size = Bounds::of(self.nodes().map(|node| proxy.positions[node])).extent().length();
@@ -86,7 +88,9 @@ impl Candidate<'_> {
             own.deforms && own.role.is_some_and(|role| role.bone == Bone::Hand)
         };
         let grip = |(joint, weight): (usize, f32)| match bones.skeleton.lineage(joint).find(is_hand) {
-            Some(hand) if size > bones.position(hand).distance(bones.position(joint)) => (hand, weight * GRIP_PREFERENCE),
+            Some(hand) if size > bones.position(hand).distance(bones.position(joint)) => {
+                (hand, weight * GRIP_PREFERENCE)
+            }
             _ => (joint, weight),
         };
         touched.iter().map(grip).collect::<Row>().normalised()

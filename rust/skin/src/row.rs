@@ -9,6 +9,8 @@ use sinew_core::Skin;
 const CAPACITY: usize = 12;
 /// Weights fade to nothing at this share. They move nothing that one could see, and cost a slot.
 const NEGLIGIBLE: f32 = 0.025;
+/// Smaller weights than this come only from rounding.
+const ROUNDING: f32 = 1e-4;
 
 /// The heaviest few joints of a point, in no order.
 #[derive(Clone, Copy, Debug, Default)]
@@ -88,11 +90,21 @@ impl Row {
         self.reweighted(|_, weight| weight)
     }
 
-    /// Keeps at most `influences` joints. Cutting off the rest would crease the skin wherever two joints trade
-    /// the last slot, so the kept weights are bent down to reach zero just where they would be dropped.
+    /// Keeps at most `influences` joints, and none that is negligible.
     pub fn pruned(&self, influences: usize) -> Self {
+        self.cut(influences, NEGLIGIBLE)
+    }
+
+    /// Keeps at most `influences` joints, but leaves alone a row that already fits.
+    pub fn limited(&self, influences: usize) -> Self {
+        self.cut(influences, ROUNDING)
+    }
+
+    /// Simply dropping joints would crease the skin wherever two trade the last slot, so the kept weights are bent
+    /// down to reach zero just where they would be dropped.
+    fn cut(&self, influences: usize, least: f32) -> Self {
         let row = self.normalised().sorted();
-        let floor = if influences < row.len as usize { row.weights[influences].max(NEGLIGIBLE) } else { NEGLIGIBLE };
+        let floor = if influences < row.len as usize { row.weights[influences].max(least) } else { least };
         let kept = row.reweighted(|_, weight| if weight > floor { weight - floor * (floor / weight) } else { 0.0 });
         if kept.is_empty() { Self { len: row.len.min(1), ..row }.normalised() } else { kept }
     }

@@ -2,7 +2,10 @@
 
 use glam::{IVec3, Vec3};
 use rustc_hash::FxHashMap;
-use sinew_geometry::DisjointSets;
+use sinew_core::{Error, Progress, Result};
+use sinew_geometry::{DisjointSets, Surface};
+
+use crate::topology::Topology;
 
 /// The widest crack that is sewn, as a share of the character's size.
 const WIDEST_CRACK: f32 = 1.5e-3;
@@ -11,8 +14,23 @@ const CRACK_PER_EDGE: f32 = 0.25;
 /// A cell offers no more candidates than this, which bounds the work on a heap of borders.
 const MOST_CANDIDATES: usize = 256;
 
-/// For each point, the point that it is sewn to, or itself.
-pub fn sew(points: &[Vec3], shell_of_point: &[u32], borders: &[([u32; 2], u32)]) -> Vec<u32> {
+/// For each of a surface's `points`, the one that it is sewn to or itself, and the triangles over those.
+pub fn sewn_topology(surface: &Surface, points: &[Vec3], progress: &Progress) -> Result<(Vec<u32>, Topology)> {
+    let mut topology = Topology::new(surface.triangles.clone());
+    progress.check()?;
+    let sewn_to = sew(points, &surface.shell_of_point, &topology.borders);
+    if sewn_to.iter().zip(0..).any(|(&target, point)| target != point) {
+        progress.check()?;
+        let sewn = |triangle: &[u32; 3]| triangle.map(|point| sewn_to[point as usize]);
+        topology = Topology::new(topology.triangles.iter().map(sewn).collect());
+    }
+    if topology.triangles.is_empty() {
+        return Err(Error::InvalidInput("every triangle of the mesh is collapsed".into()));
+    }
+    Ok((sewn_to, topology))
+}
+
+fn sew(points: &[Vec3], shell_of_point: &[u32], borders: &[([u32; 2], u32)]) -> Vec<u32> {
     let mut reaches = vec![f32::INFINITY; points.len()];
     for &(ends, _) in borders {
         let reach = (points[ends[0] as usize].distance(points[ends[1] as usize]) * CRACK_PER_EDGE).min(WIDEST_CRACK);

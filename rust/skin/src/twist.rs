@@ -1,7 +1,7 @@
 //! Twist joints take a ramp of their limb's weight instead of competing with it.
 
 use glam::Vec3;
-use sinew_core::{JointKind, Skeleton};
+use sinew_core::{Joint, JointKind, Skeleton};
 
 use crate::{
     bones::{SAME_PLACE, Segment},
@@ -12,6 +12,8 @@ use crate::{
 const OFF_AXIS: f32 = 0.04;
 /// A twist joint this near the start of its limb holds that end still, and the limb itself takes the far end.
 const AT_START: f32 = 0.2;
+/// An unmarked leaf this far along belongs to the next joint, and is no twist.
+const AT_END: f32 = 0.95;
 
 /// A limb's bone, and the joints that share its weight, each with its place along the bone.
 struct Ramp {
@@ -55,37 +57,45 @@ impl Twists {
 impl Ramp {
     fn new(skeleton: &Skeleton, children: &[Vec<usize>], reserved: &[bool], limb: usize) -> Option<Self> {
         let joints = &skeleton.joints;
-        let head = joints[limb].position;
-        let mut onward =
-            children[limb].iter().filter(|&&c| joints[c].kind != JointKind::Twist && !children[c].is_empty());
-        let next = onward.next().filter(|_| onward.next().is_none());
-        let farthest = || {
-            children[limb]
-                .iter()
-                .max_by(|&&a, &&b| head.distance(joints[a].position).total_cmp(&head.distance(joints[b].position)))
-        };
-        let tail = joints[limb].tail.or(next.or_else(farthest).map(|&child| joints[child].position))?;
-        let bone = Segment { joint: limb, head, tail, cost: 1.0, guessed: false };
-        let length = head.distance(tail);
-        let twists = |&child: &usize| {
-            let joint = &joints[child];
-            let on_axis = joint.position.distance(bone.closest(joint.position)) < OFF_AXIS * length;
-            let unmarked =
-                joint.tail.is_none() && children[child].is_empty() && on_axis && bone.along(joint.position) < 0.95;
-            joint.deforms && !reserved[child] && (joint.kind == JointKind::Twist || next.is_some() && unmarked)
-        };
-        let stop = |child: usize| (bone.along(joints[child].position).clamp(0.0, 1.0), child);
-        let mut stops: Vec<_> = children[limb].iter().copied().filter(twists).map(stop).collect();
-        stops.sort_by(|a, b| a.0.total_cmp(&b.0));
-        if stops.is_empty() || length < SAME_PLACE || !joints[limb].deforms {
+        let is_marked = |joint: usize| joints[joint].kind == JointKind::Twist;
+        if is_marked(limb) || !joints[limb].deforms || reserved[limb] {
             return None;
         }
-        if stops[0].0 < AT_START {
+        // Twist joints may hang from each other, and the next bone of the limb from them.
+        let (mut marked, mut others, mut waiting) = (Vec::new(), Vec::new(), children[limb].clone());
+        while let Some(joint) = waiting.pop() {
+            if is_marked(joint) {
+                marked.push(joint);
+                waiting.extend(&children[joint]);
+            } else {
+                others.push(joint);
+            }
+        }
+        let head = joints[limb].position;
+        let distance = |joint: usize| joints[joint].position.distance(head);
+        let farthest = others.iter().chain(&marked).copied().max_by(|&a, &b| distance(a).total_cmp(&distance(b)))?;
+        let tail = joints[limb].tail.unwrap_or(joints[farthest].position);
+        let bone = Segment { joint: limb, head, tail, cost: 1.0, guessed: false };
+
+        let is_limb = others.iter().filter(|&&joint| !children[joint].is_empty()).eq([&farthest]);
+        let is_unmarked = |&joint: &usize| {
+            let Joint { position, tail, role, .. } = joints[joint];
+            let on_axis = position.distance(bone.closest(position)) < OFF_AXIS * head.distance(bone.tail);
+            is_limb && joint != farthest && tail.is_none() && role.is_none() && on_axis && bone.along(position) < AT_END
+        };
+        let stop = |joint: usize| {
+            let Joint { position, tail, .. } = joints[joint];
+            (bone.along(tail.map_or(position, |tail| position.midpoint(tail))).clamp(0.0, 1.0), joint)
+        };
+        let twists = marked.into_iter().chain(others.iter().copied().filter(is_unmarked));
+        let mut stops: Vec<_> = twists.filter(|&joint| joints[joint].deforms && !reserved[joint]).map(stop).collect();
+        stops.sort_by(|a, b| a.0.total_cmp(&b.0));
+        if stops.first()?.0 < AT_START {
             stops.push((1.0, limb));
         } else {
             stops.insert(0, (0.0, limb));
         }
-        Some(Self { bone, stops })
+        (head.distance(tail) > SAME_PLACE).then_some(Self { bone, stops })
     }
 
     fn shares(&self, point: Vec3) -> [(usize, f32); 2] {
