@@ -4,6 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 use sinew_anatomy::FitOptions;
+use sinew_attachments::AttachOptions;
 use sinew_core::{Binding, BodyPlan, Error, Mesh, Progress, Region, Result};
 use sinew_geometry::Surface;
 use sinew_rig::{Draft, Edits};
@@ -67,7 +68,7 @@ pub(crate) fn fit(
 ) -> Result<(Draft, Verdict)> {
     let (pins, ignored_points) = (edits.role_pins(), edits.ignored_points(mesh, surface));
     let known = FitOptions { plan: options.plan, up: options.up, forward: options.forward, pins, ignored_points };
-    let fit = sinew_anatomy::fit(surface, &known, progress)?;
+    let fit = sinew_anatomy::fit(surface, &known, &progress.span(0.0, 0.75))?;
     let verdict =
         Verdict { method: Method::Geometric, plan: fit.plan, confidence: fit.confidence, symmetric: fit.symmetric };
     let mut draft = Draft::new(fit.skeleton, fit.frame, surface.bounds, fit.humanoid);
@@ -76,5 +77,29 @@ pub(crate) fn fit(
         vertices: surface.vertices_where(|point| surface.shell_of_point[point] as usize == prop.shell),
         binding: Binding::Rigid(prop.joint),
     }));
+    attach(&mut draft, (mesh, surface), options, edits, &progress.span(0.75, 1.0))?;
     Ok((draft, verdict))
+}
+
+/// Adds joints for the hair, cloth and face parts that are found, and for those that the user has marked.
+fn attach(
+    draft: &mut Draft,
+    (mesh, surface): (&Mesh, &Surface),
+    options: &RigOptions,
+    edits: &Edits,
+    progress: &Progress,
+) -> Result<()> {
+    let Draft { skeleton, regions, frame, .. } = draft;
+    if options.attachments {
+        let mut wanted = AttachOptions::default();
+        let props = regions.iter().flat_map(|region| &region.vertices);
+        wanted.excluded_points = edits.selected_points(mesh, surface);
+        wanted.excluded_points.extend(props.map(|&vertex| surface.point_of_vertex[vertex as usize]));
+        regions.extend(sinew_attachments::attach(surface, skeleton, *frame, &wanted, progress)?);
+    }
+    for (bone, points) in edits.swinging_points(mesh, surface) {
+        progress.check()?;
+        regions.push(sinew_attachments::add_spring_chains(surface, skeleton, *frame, &points, Some(bone))?);
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use sinew_core::{Axis, BodyPlan, Bone, Error, Mesh, Progress, Result, Role, Side, Skeleton, Skin};
 use sinew_geometry::Surface;
-use sinew_rig::{Convention, Draft, Edits, Finish, graft, implied_frame, validate_skin};
+use sinew_rig::{Bind, Convention, Draft, Edits, Finish, graft, implied_frame, validate_skin};
 use sinew_skin::BindOptions;
 
 use crate::{
@@ -87,7 +87,11 @@ fn options_beside(kept: &Skeleton, options: &RigOptions) -> RigOptions {
     let mut fresh = RigOptions { max_bones: None, previous: None, ..options.clone() };
     fresh.names = Convention::of(kept).unwrap_or(options.names);
     // Regions name the kept rig's joints, so they are applied after the graft.
-    fresh.edits.regions.iter_mut().for_each(|region| region.bind = sinew_rig::Bind::Cloth);
+    for region in &mut fresh.edits.regions {
+        if matches!(region.bind, Bind::Rigid(_) | Bind::Locked | Bind::Weights(_)) {
+            region.bind = Bind::Cloth;
+        }
+    }
     for chain in &mut fresh.edits.chains {
         let roles = chain.parent.find(kept).into_iter().flat_map(|joint| kept.lineage(joint));
         if let Some(role) = roles.filter_map(|joint| kept.joints[joint].role).find(|role| role.link == 0) {

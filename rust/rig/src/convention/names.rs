@@ -47,7 +47,7 @@ impl Convention {
     pub(crate) fn rename(self, skeleton: &mut Skeleton) {
         let census = Census::of(skeleton);
         for joint in &mut skeleton.joints {
-            if let (Some(role), Ok(_)) = (joint.role, joint.name.parse::<Role>()) {
+            if let (Some(role), Ok(_)) = (joint.role, joint.name.trim_end_matches('_').parse::<Role>()) {
                 joint.name = self.joint_name(role, &census);
             }
         }

@@ -7,9 +7,6 @@ use sinew_geometry::Surface;
 use super::{Bind, ChainEdit, Edits, JointRef, Pin, Selection};
 use crate::Draft;
 
-/// Chains made for a region are dropped when the user's own rules cover this share of it.
-const OVERRULED: f32 = 0.9;
-
 impl Edits {
     /// Whether they can only be understood against a first, unedited fit: they mirror a pin or use a joint's name.
     pub fn need_first_fit(&self) -> bool {
@@ -93,7 +90,7 @@ impl Draft {
                 self.move_joint(joint, position);
             }
         }
-        let mut doomed = self.overruled(edits, mesh, surface);
+        let mut doomed = Vec::new();
         for joint in &edits.drop {
             doomed.extend(self.dropped_by(joint)?);
         }
@@ -124,33 +121,6 @@ impl Draft {
             self.warnings.push(format!("an edit drops {:?}, but the fitted skeleton has no such joint", wanted.0));
         }
         Ok(found)
-    }
-
-    /// The joints of hair, cloth and the like whose vertices the user has given to something else.
-    fn overruled(&self, edits: &Edits, mesh: &Mesh, surface: &Surface) -> Vec<usize> {
-        let selections: Vec<Selection> = edits.selections().cloned().collect();
-        if selections.is_empty() {
-            return Vec::new();
-        }
-        let taken = Selection::vertices(&selections, mesh, surface);
-        let is_overruled = |region: &Region| {
-            let covered = region.vertices.iter().filter(|vertex| taken.binary_search(vertex).is_ok()).count();
-            covered as f32 >= OVERRULED * region.vertices.len() as f32
-        };
-        let joints_of = |overruled: bool| -> Vec<usize> {
-            let regions = self.regions.iter().filter(|region| is_overruled(region) == overruled);
-            let lists = regions.filter_map(|region| match &region.binding {
-                Binding::Chains(joints) => Some(joints),
-                _ => None,
-            });
-            lists.flatten().copied().collect()
-        };
-        let (mut idle, busy) = (joints_of(true), joints_of(false));
-        let named = edits.roles(&self.skeleton);
-        idle.retain(|&joint| {
-            !busy.contains(&joint) && self.skeleton.joints[joint].role.is_none_or(|r| !named.contains(&r))
-        });
-        idle
     }
 
     fn add_chain(&mut self, chain: &ChainEdit, mesh: &Mesh, surface: &Surface) -> Result<()> {

@@ -114,6 +114,12 @@ pub enum Bind {
     Rigid(JointRef),
     /// Bends with the body under it.
     Cloth,
+    /// Gets spring chains of its own, as hair does.
+    Hair,
+    /// Gets spring chains of its own, as a cape does.
+    Cape,
+    /// Gets spring chains of its own, as a skirt does.
+    Skirt,
     /// Keeps the weights that the input has.
     Locked,
     /// These weights, which are scaled to sum to one.

@@ -1,20 +1,35 @@
 //! Edits to the weights.
 
-use sinew_core::{Binding, Error, MAX_INFLUENCES, Mesh, Region, Result, Skeleton, Skin};
+use sinew_core::{Binding, Bone, Error, MAX_INFLUENCES, Mesh, Region, Result, Skeleton, Skin};
 use sinew_geometry::Surface;
 
-use super::{Bind, Edits, Selection};
+use super::{Bind, Edits, RegionEdit, Selection};
 use crate::weights::{Rows, counterparts};
 
 impl Edits {
     /// The points of the surface that a fit should not take for body.
     pub fn ignored_points(&self, mesh: &Mesh, surface: &Surface) -> Vec<u32> {
         let ignored = self.regions.iter().filter(|region| region.ignore);
-        let vertices = ignored.flat_map(|region| Selection::vertices(&region.select, mesh, surface));
-        let mut points: Vec<u32> = vertices.map(|vertex| surface.point_of_vertex[vertex as usize]).collect();
-        points.sort_unstable();
-        points.dedup();
-        points
+        points(ignored.flat_map(|region| &region.select), mesh, surface)
+    }
+
+    /// The points that any edit rules on, which nothing found automatically should claim.
+    pub fn selected_points(&self, mesh: &Mesh, surface: &Surface) -> Vec<u32> {
+        points(self.selections(), mesh, surface)
+    }
+
+    /// The points of each region that is marked as hair, a cape or a skirt, and which of those it is.
+    pub fn swinging_points(&self, mesh: &Mesh, surface: &Surface) -> Vec<(Bone, Vec<u32>)> {
+        let swinging = |region: &RegionEdit| {
+            let bone = match region.bind {
+                Bind::Hair => Bone::Hair,
+                Bind::Cape => Bone::Cape,
+                Bind::Skirt => Bone::Skirt,
+                _ => return None,
+            };
+            Some((bone, points(&region.select, mesh, surface))).filter(|(_, points)| !points.is_empty())
+        };
+        self.regions.iter().filter_map(swinging).collect()
     }
 
     /// The regions for a finished skeleton. `previous` is the rig whose weights locked regions keep.
@@ -38,6 +53,8 @@ impl Edits {
             let binding = match &edit.bind {
                 Bind::Rigid(joint) => Binding::Rigid(joint.expect(skeleton)?),
                 Bind::Cloth => Binding::Cloth,
+                // Their regions came with their chains.
+                Bind::Hair | Bind::Cape | Bind::Skirt => continue,
                 Bind::Weights(weights) => {
                     let row = weights.iter().map(|(joint, &weight)| Ok((joint.expect(skeleton)?, weight)));
                     let row: Vec<(usize, f32)> = row.collect::<Result<_>>()?;
@@ -70,4 +87,12 @@ impl Edits {
         }
         Ok(regions)
     }
+}
+
+fn points<'a>(selections: impl IntoIterator<Item = &'a Selection>, mesh: &Mesh, surface: &Surface) -> Vec<u32> {
+    let vertices = Selection::vertices(selections, mesh, surface);
+    let mut points: Vec<u32> = vertices.into_iter().map(|vertex| surface.point_of_vertex[vertex as usize]).collect();
+    points.sort_unstable();
+    points.dedup();
+    points
 }

@@ -48,7 +48,11 @@ impl Selection {
     }
 
     /// The source vertices in any of some selections, in order.
-    pub(super) fn vertices(selections: &[Self], mesh: &Mesh, surface: &Surface) -> Vec<u32> {
+    pub(super) fn vertices<'a>(
+        selections: impl IntoIterator<Item = &'a Self>,
+        mesh: &Mesh,
+        surface: &Surface,
+    ) -> Vec<u32> {
         let mut picked = vec![false; mesh.positions.len()];
         for selection in selections {
             for vertex in selection.pick(mesh, surface) {

@@ -47,6 +47,7 @@ fn read(input: &Path, progress: &Progress) -> Result<Document> {
 fn read_for(outputs: &Outputs, input: &Path, progress: &Progress) -> Result<Document> {
     outputs.check([&input.to_path_buf()])?;
     let document = read(input, progress)?;
+    outputs.check(&document.sources)?;
     Ok(document)
 }
 

@@ -51,7 +51,7 @@ impl RigJob {
 pub fn rig(job: &RigJob, progress: &Progress) -> Result<Report> {
     job.options.validate()?;
     let outputs = Outputs { model: Some(&job.output), picture: job.preview.as_deref() };
-    outputs.check(job.edits.iter().chain(&job.skeleton))?;
+    outputs.check(job.edits.iter().chain(&job.skeleton).chain([&job.input]))?;
     let mut options = RigOptions { edits: read_edits(job.edits.as_ref(), &job.options.edits)?, ..job.options.clone() };
     if let Some(path) = &job.skeleton {
         options.skeleton = Some(sinew_formats::read_skeleton(path)?);

@@ -54,7 +54,7 @@ impl SkinJob {
 pub fn skin(job: &SkinJob, progress: &Progress) -> Result<SkinReport> {
     job.options.validate()?;
     let outputs = Outputs { model: Some(&job.output), picture: job.preview.as_deref() };
-    outputs.check(&job.edits)?;
+    outputs.check(job.edits.iter().chain([&job.input]))?;
     let mut options = SkinOptions { edits: read_edits(job.edits.as_ref(), &job.options.edits)?, ..job.options.clone() };
     let document = read_for(&outputs, &job.input, progress)?;
     let donor = match &job.source {

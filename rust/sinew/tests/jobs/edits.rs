@@ -87,3 +87,18 @@ fn edits_that_cannot_apply_say_why() {
         assert!(error.to_string().contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_region_marked_as_a_cape_gets_springs_and_one_marked_as_cloth_gets_none() {
+    let knight = character(Preset::Knight);
+    let cape = &knight.mesh.parts[knight.kinds.iter().position(|&kind| kind == PartKind::Cape).unwrap()];
+    let hem = cape.vertices.clone().min_by(|&a, &b| knight.mesh.positions[a].y.total_cmp(&knight.mesh.positions[b].y));
+    for (bind, swings) in [(Bind::Cape, true), (Bind::Cloth, false)] {
+        let Rig { skeleton, skin, .. } = rigged(&knight.mesh, |options| {
+            options.attachments = !swings;
+            options.edits.regions.push(RegionEdit::new(Selection::Part(cape.name.clone()), bind));
+        });
+        let on_springs = weight_on(&skin, hem.unwrap(), |joint| skeleton.joints[joint].kind == JointKind::Spring);
+        assert_eq!(on_springs > 0.9, swings);
+    }
+}

@@ -135,7 +135,7 @@ fn weights_are_copied_to_clothes_in_another_file_and_in_the_same_one() {
         body.skin.weights[vertex as usize * 4..][..4].copy_from_slice(&[1.0, 0.0, 0.0, 0.0]);
     }
     let mut job = SkinJob::new(folder.save("dressed.glb", mesh, Some(&body)), folder.path("out.glb"));
-    job.source = WeightSource::Part(mesh.parts[0].name.clone());
+    job.source = WeightSource::Part("body".into());
     files::skin(&job, &progress).unwrap();
     assert!(on_foot(&formats::read(&job.output).unwrap().rig.unwrap(), sole) > 0.9);
 
