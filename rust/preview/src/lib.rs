@@ -5,6 +5,7 @@
 
 mod bones;
 mod camera;
+mod director;
 mod image;
 mod palette;
 mod raster;

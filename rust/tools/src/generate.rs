@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use glam::Vec3;
 use sinew::{Progress, SkinOptions, formats};
 use sinew_generator::{Character, Detail, Preset};
 
@@ -37,11 +36,7 @@ pub fn run(args: &Args) -> Result<()> {
 
 pub fn to_glb(character: &Character, rigged: bool) -> Result<Vec<u8>> {
     let Character { mesh, skeleton, .. } = character;
-    let mut colours = vec![Vec3::ONE; mesh.positions.len()];
-    for (part, colour) in mesh.parts.iter().zip(&character.colours) {
-        colours[part.vertices.clone()].fill(*colour);
-    }
     let skin =
         rigged.then(|| sinew::skin(mesh, skeleton, &SkinOptions::default(), &Progress::default())).transpose()?;
-    Ok(formats::write_glb(mesh, Some(&colours), skin.as_ref().map(|skin| (skeleton, skin)))?)
+    Ok(formats::write_glb(mesh, Some(&character.vertex_colours()), skin.as_ref().map(|skin| (skeleton, skin)))?)
 }

@@ -112,7 +112,10 @@ fn squat(poser: &mut Poser<'_>) {
         poser.turn(hips, poser.frame.left(), 10.0);
     }
     for (_, spine) in poser.chains(Bone::Spine) {
-        poser.curl(&spine, poser.frame.forward, 24.0);
+        poser.curl(&spine, poser.frame.forward, 18.0);
+    }
+    if let Some(neck) = poser.find(Bone::Neck, Side::Centre) {
+        poser.turn(neck, poser.frame.left(), -18.0);
     }
     for side in Side::BOTH {
         place(poser, ARM, side, [0.4, -0.2, 1.0], 15.0);
@@ -161,7 +164,7 @@ fn fist(poser: &mut Poser<'_>) {
             // The thumb closes over the fingers, which lie across from it.
             let index = poser.find(Bone::Index, role.side).filter(|_| bone == Bone::Thumb);
             let across = index.map_or(Vec3::ZERO, |index| poser.between(chain[0], index).reject_from_normalized(along));
-            let hinge = along.cross(palm + across.normalize_or_zero() * 2.0);
+            let hinge = along.cross(palm + across.normalize_or_zero() * 1.2);
             for (&joint, degrees) in chain.iter().zip(angles) {
                 poser.turn(joint, hinge, degrees);
             }

@@ -1,0 +1,40 @@
+//! The `sinew-tools` program, on characters that it generates.
+
+use std::{path::Path, process::Command};
+
+use serde_json::{Value, json};
+
+/// Whether the command succeeded, and its stdout.
+fn run(folder: &Path, line: &str) -> (bool, Vec<u8>) {
+    let command = Command::new(env!("CARGO_BIN_EXE_sinew-tools")).args(line.split(' ')).current_dir(folder).output();
+    let output = command.unwrap();
+    (output.status.success(), output.stdout)
+}
+
+fn evaluate(folder: &Path, flags: &str) -> (bool, Value) {
+    let (succeeded, stdout) = run(folder, &format!("evaluate . --json {flags}"));
+    (succeeded, serde_json::from_slice::<Value>(&stdout).unwrap()["runs"].take())
+}
+
+#[test]
+fn a_folder_is_scored_with_or_without_a_manifest() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    assert!(run(folder, "generate human --rigged --triangles 8000 -o .").0);
+    std::fs::write(folder.join("broken.glb"), "").unwrap();
+
+    let (succeeded, runs) = evaluate(folder, "--job skin --sheet sheet.png");
+    assert!(!succeeded && runs[0]["failures"]["broken"].is_string());
+    assert!(runs[0]["means"]["humanoid"]["l1"].as_f64().unwrap() < 0.3, "{runs}");
+    assert!(std::fs::read(folder.join("sheet.png")).unwrap().starts_with(b"\x89PNG"));
+
+    let manifest = json!([{ "id": "human", "split": "test", "plan": "biped" }, { "id": "broken", "split": "train" }]);
+    std::fs::write(folder.join("manifest.json"), manifest.to_string()).unwrap();
+    let (succeeded, runs) = evaluate(folder, "--split test --variant clean,z-up");
+    assert!(succeeded && runs[1]["variant"] == "z-up");
+    for run in runs.as_array().unwrap() {
+        let scores = &run["files"]["human"];
+        assert!(["frame", "plan", "name_sides"].iter().all(|measure| scores[measure] == 1.0), "{scores}");
+        assert!(scores["name_distance"].as_f64().unwrap() < 3.0, "{scores}");
+    }
+}
