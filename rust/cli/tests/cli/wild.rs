@@ -1,6 +1,6 @@
 //! Awkward files as users bring them, from the folder that `SINEW_SHARED` names.
 
-use std::path::PathBuf;
+use std::{io::Write, path::PathBuf};
 
 use serde_json::Value;
 
@@ -11,7 +11,8 @@ fn every_awkward_file_is_rigged_and_drawn() {
     /// Neither is a character.
     const MAY_BE_REFUSED: [&str; 2] = ["chair-ascii.fbx", "expressions-vrm1.vrm"];
     let Some(shared) = std::env::var_os("SINEW_SHARED") else {
-        return eprintln!("skipped: SINEW_SHARED is not set");
+        // The test runner would swallow `eprintln!`.
+        return std::io::stderr().write_all(b"the awkward files were skipped: SINEW_SHARED is not set\n").unwrap();
     };
     let folder = PathBuf::from(shared).join("corpus/wild");
     let manifest: Vec<Value> = serde_json::from_slice(&std::fs::read(folder.join("manifest.json")).unwrap()).unwrap();
