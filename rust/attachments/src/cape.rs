@@ -1,7 +1,7 @@
 //! Capes: broad, thin pieces that hang behind the back.
 
 use glam::Vec3;
-use sinew_core::{Bone, Bounds};
+use sinew_core::{Bone, Bounds, Role};
 
 use crate::{
     Attachment,
@@ -48,6 +48,9 @@ fn is_panel(figure: &Figure, stance: &Stance, piece: &Piece) -> bool {
     samples.retain(|point| point.y < hips.y + 0.7 * trunk);
     let spine_at = |y: f32| hips.lerp(stance.neck, ((y - hips.y) / trunk).max(0.0));
     let is_behind = |point: &Vec3| point.z < spine_at(point.y).z;
+    let is_wing = |role: Role| matches!(role.bone, Bone::Wing | Bone::WingFinger);
+    let is_on_wing =
+        |point: &Vec3| figure.bones.nearest(*point, |_| true).is_some_and(|(bone, _)| bone.role.is_some_and(is_wing));
     let holds = figure.net.mask(&piece.nodes);
     let thickness = |point: &Vec3| {
         let mut hits = figure.hits(point.with_z(-FAR / 2.0), Vec3::Z, FAR);
@@ -55,7 +58,7 @@ fn is_panel(figure: &Figure, stance: &Stance, piece: &Piece) -> bool {
         Some(hits.last()?.distance - hits.first()?.distance)
     };
     share(&samples, is_behind) > 0.75
-        && share(&samples, |&point| figure.is_on_extra(point)) < 0.5
+        && share(&samples, is_on_wing) < 0.5
         && median(samples.iter().step_by(4).filter_map(thickness))
             .is_some_and(|median| median < THICKNESS * bounds.extent().x)
 }

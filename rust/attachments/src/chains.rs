@@ -7,7 +7,7 @@ use sinew_core::{Bounds, Side};
 
 use crate::{
     Chain,
-    figure::{FAR, Figure, MIRROR, mean, share},
+    figure::{Figure, MIRROR, mean, share},
 };
 
 /// How many points stand for the surface.
@@ -16,7 +16,7 @@ pub const SAMPLES: usize = 3000;
 const BINS: usize = 48;
 const MOST_CHAINS_IN_ARC: f32 = 8.0;
 /// The length of a link that is aimed for.
-const LINK: f32 = 0.085;
+const LINK: f32 = 0.1;
 /// A mirrored point this near the surface is on it.
 const MIRROR_TOLERANCE: f32 = 0.008;
 
@@ -77,7 +77,7 @@ fn side_of(bearing: f32) -> Side {
 fn is_symmetric(figure: &Figure, samples: &[Vec3]) -> bool {
     let probes: Vec<Vec3> = samples.iter().copied().step_by(samples.len() / 100 + 1).collect();
     let bounds = Bounds::of(samples.iter().copied());
-    let lands = |point: &Vec3| figure.bvh().closest(*point * MIRROR, MIRROR_TOLERANCE.min(FAR)).is_some();
+    let lands = |point: &Vec3| figure.bvh().closest(*point * MIRROR, MIRROR_TOLERANCE).is_some();
     bounds.centre().x.abs() < MIRROR_TOLERANCE && share(&probes, lands) > 0.85
 }
 
@@ -106,7 +106,7 @@ fn descend(points: &[Vec3], least_length: f32) -> Option<Vec<Vec3>> {
 pub fn trace(points: &[Vec3], direction: Vec3) -> Vec<Vec3> {
     let (first, last) =
         points.iter().map(|point| point.dot(direction)).fold((f32::MAX, f32::MIN), |(a, b), t| (a.min(t), b.max(t)));
-    let links = ((last - first) / LINK).round().clamp(2.0, 6.0);
+    let links = ((last - first) / LINK).round().clamp(2.0, 5.0);
     let step = (last - first) / links;
     let station = |link: usize| {
         let along = first + step * link as f32;

@@ -7,15 +7,18 @@ use crate::{
     Attachment, Chain,
     bones::Part,
     figure::{Figure, MIRROR, mean},
+    mouth::Mouth,
     net::Shell,
     skull::Skull,
 };
 
-/// A ball's surface strays from its sphere by less than this share of the radius. A cube strays by 0.11.
+/// A ball's surface strays from its sphere by less than this share of the radius.
 const ROUNDNESS: f32 = 0.085;
 /// A shell spans at least this many radii: the front of a ball will do, a flat decal will not.
 const LEAST_SPAN: f32 = 1.3;
-const LEAST_TRIANGLES: usize = 12;
+/// The least mean cosine between its facets' normals and the way out from its centre. A bevelled box has 0.9.
+const FACING: f32 = 0.945;
+const LEAST_TRIANGLES: usize = 16;
 const LARGEST_RADIUS: f32 = 0.2;
 /// Pupils, irises and corneas stay within this many radii of the centre.
 const LAYERS: f32 = 1.25;
@@ -27,7 +30,7 @@ struct Ball {
     radius: f32,
 }
 
-pub fn find(figure: &Figure, skull: Option<Skull>) -> Vec<Attachment> {
+pub fn find(figure: &Figure, skull: Option<Skull>, mouth: Option<&Mouth>) -> Vec<Attachment> {
     let Some(head) = figure.bones.head else { return Vec::new() };
     let is_on_head = |point: Vec3| {
         figure
@@ -51,6 +54,7 @@ pub fn find(figure: &Figure, skull: Option<Skull>) -> Vec<Attachment> {
     });
     let mut balls: Vec<Ball> =
         small.filter_map(|(index, shell)| fit(figure, index, shell)).filter(is_on_face).collect();
+    balls.retain(|ball| !mouth.is_some_and(|mouth| mouth.holds(ball.centre, ball.radius)));
     balls.sort_by(|a, b| b.radius.total_cmp(&a.radius));
     let pair = balls.iter().filter(|ball| is_set_in(figure, ball)).find_map(|&left| {
         let is_partner = |right: &&Ball| {
@@ -98,7 +102,17 @@ fn fit(figure: &Figure, index: usize, shell: &Shell) -> Option<Ball> {
         && spans[1] > LEAST_SPAN * radius as f32
         && spans[1] > 0.7;
     let ball = Ball { shell: index, centre: origin + centre.as_vec3() * size, radius: radius as f32 * size };
-    (is_round && !figure.is_mostly_taken(&shell.nodes)).then_some(ball)
+    (is_round && facing(figure, shell, ball.centre) > FACING && !figure.is_mostly_taken(&shell.nodes)).then_some(ball)
+}
+
+fn facing(figure: &Figure, shell: &Shell, centre: Vec3) -> f32 {
+    let (mut sum, mut area) = (0.0, 0.0);
+    for [a, b, c] in shell.triangles.iter().map(|triangle| triangle.map(|node| figure.net.at(node) - centre)) {
+        let normal = (b - a).cross(c - a);
+        sum += [a + b, b + c, c + a].iter().map(|middle| middle.normalize_or_zero().dot(normal).abs()).sum::<f32>();
+        area += 3.0 * normal.length();
+    }
+    sum / area
 }
 
 /// Whether a much larger shell comes close to the ball's centre, as a socket does.

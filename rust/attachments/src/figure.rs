@@ -4,7 +4,7 @@
 use std::cell::OnceCell;
 
 use glam::{Affine3A, Vec3};
-use sinew_core::{Bone, Frame, Role, Skeleton};
+use sinew_core::{Bone, Frame, JointKind, Role, Skeleton};
 use sinew_geometry::{Bvh, Hit, Surface};
 
 use crate::{
@@ -78,12 +78,28 @@ impl Figure {
         self.bones.distance(point, is_chain) < CLEARLY * self.bones.distance(point, |bone| bone.part != Part::Extra)
     }
 
+    /// Whether bones other than the body's run along a fair part of some nodes. A tail that only pierces a skirt does not.
+    fn is_run_through(&self, nodes: &[u32]) -> bool {
+        /// A joint at the end of a foreign chain has no tail, and counts as this long.
+        const LEAST_LENGTH: f32 = 0.05;
+        const REACH: f32 = 0.05;
+        let holds = self.net.mask(nodes);
+        let is_by_nodes = |&point: &Vec3| {
+            let nearest = self.bvh().closest(point, REACH);
+            nearest.is_some_and(|nearest| self.net.triangles[nearest.triangle].iter().any(|&node| holds[node as usize]))
+        };
+        let length_by_nodes = |bone: &Segment| {
+            let [from, to] = bone.ends;
+            share(&[0.1, 0.5, 0.9].map(|along| from.lerp(to, along)), is_by_nodes) * from.distance(to).max(LEAST_LENGTH)
+        };
+        let length: f32 = self.bones.segments.iter().filter(|bone| bone.part == Part::Extra).map(length_by_nodes).sum();
+        length > 0.35 * self.net.bounds(nodes).size()
+    }
+
     /// Whether the skeleton already has joints for something.
     pub fn is_rigged(&self, found: &Attachment) -> bool {
-        let is_spring = matches!(found.bone, Bone::Hair | Bone::Cape | Bone::Skirt);
-        if is_spring {
-            let samples = self.net.samples(&self.net.triangles_on(&found.nodes, 2), 100);
-            return share(&samples, |&point| self.is_on_extra(point)) > 0.45;
+        if crate::kind_of(found.bone) == JointKind::Spring {
+            return self.is_run_through(&found.nodes);
         }
         let (bounds, pivot) = (self.net.bounds(&found.nodes), found.chains[0].points[0]);
         let reach = bounds.size() * if found.bone == Bone::Eye { 0.5 } else { 0.3 };

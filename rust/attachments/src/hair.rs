@@ -16,7 +16,9 @@ use crate::{
 /// Hair further than this from the skull's centre is free to swing.
 const FREE: f32 = 1.2;
 /// Hair starts within this of the skull's centre.
-const ROOTED: f32 = 1.5;
+const ROOTED: f32 = 1.4;
+/// It starts no further than this below the centre.
+const NAPE: f32 = 1.05;
 /// The least drop of a tail, and of loose hair, which has to outreach a bob or a hood.
 const TAIL_DROP: f32 = 0.85;
 const LOOSE_DROP: f32 = 1.5;
@@ -31,6 +33,10 @@ struct Lock<'a> {
 
 pub fn find(figure: &Figure, skull: Option<Skull>, pieces: &[Piece]) -> Option<Attachment> {
     let (skull, stance, head) = (skull?, figure.bones.stance?, figure.bones.head?);
+    // On a blob or a machine, the ball found around the head is really the body.
+    if skull.centre.y - stance.neck.y < 0.5 * skull.radius || stance.trunk_length() < skull.radius {
+        return None;
+    }
     let mut locks: Vec<Lock> = pieces.iter().filter_map(|piece| lock(figure, skull, &stance, piece)).collect();
     add_beads(figure, skull, pieces, &mut locks);
     let falls = falls(skull, &locks);
@@ -45,7 +51,7 @@ pub fn find(figure: &Figure, skull: Option<Skull>, pieces: &[Piece]) -> Option<A
     samples.retain(|&point| swings(point, FREE));
     nodes.retain(|&node| swings(net.at(node), 1.0));
     let layout =
-        Layout { axis: skull.centre, spacing: 1.1 * skull.radius, least_length: 0.6 * TAIL_DROP * skull.radius };
+        Layout { axis: skull.centre, spacing: 1.3 * skull.radius, least_length: 0.6 * TAIL_DROP * skull.radius };
     let chains = chains::hang(figure, &samples, &layout, |_, _| head.joint);
     hanging::add_riders(figure, &mut nodes);
     (!chains.is_empty()).then_some(Attachment { bone: Bone::Hair, chains, nodes })
@@ -57,18 +63,23 @@ fn gap(bounds: Bounds, point: Vec3) -> f32 {
 
 fn lock<'a>(figure: &Figure, skull: Skull, stance: &Stance, piece: &'a Piece) -> Option<Lock<'a>> {
     let Skull { centre, radius } = skull;
-    if piece.bounds.max.y < centre.y - 0.7 * radius
+    if piece.bounds.max.y < centre.y - NAPE * radius
         || gap(piece.bounds, centre) > ROOTED * radius
         || figure.is_mostly_taken(&piece.nodes)
     {
         return None;
     }
     let samples = figure.net.samples(&piece.triangles, 200);
-    let is_rooted = samples.iter().any(|&point| skull.radii_to(point) < ROOTED && point.y > centre.y - 0.7 * radius);
+    let is_rooted = samples.iter().any(|&point| skull.radii_to(point) < ROOTED && point.y > centre.y - NAPE * radius);
     let free: Vec<Vec3> = samples.into_iter().filter(|&point| skull.radii_to(point) > FREE).collect();
-    // Beards, collars and hoods close under the chin.
+    // Beards, collars and hoods close under the chin, and the strap of a bag crosses the chest.
     let is_under_chin = |point: &Vec3| {
-        point.y < centre.y && point.z > centre.z + 0.2 * radius && (point.x - centre.x).abs() < 0.35 * radius
+        let front = if point.y > stance.neck.y {
+            centre.z + 0.2 * radius
+        } else {
+            stance.neck.z.min(stance.between_legs(0).z + 0.5 * radius)
+        };
+        point.y < centre.y && point.z > front && (point.x - centre.x).abs() < 0.35 * radius
     };
     let is_cloak = piece.bounds.min.y < stance.between_legs(0).y
         && Bounds::of(free.iter().copied().filter(|p| p.y > stance.neck.y - 0.3 * stance.trunk_length())).extent().x
@@ -119,9 +130,17 @@ fn falls(skull: Skull, locks: &[Lock]) -> Vec<Bounds> {
     }
     masses.retain(|mass| {
         let drop = mass.max.y.min(centre.y + 0.5 * radius) - mass.min.y;
-        let is_tail = mass.extent().x.min(mass.extent().z) < TAIL_WIDTH * radius && mass.extent().x < 1.3 * drop;
+        let is_tail = mass.extent().x.min(mass.extent().z) < TAIL_WIDTH * radius && drop > 1.15 * mass.extent().x;
         let below = centre.y - mass.min.y;
-        if is_tail { drop > TAIL_DROP * radius && below > 0.9 * radius } else { below > (1.0 + LOOSE_DROP) * radius }
+        // The tips of a bob are slim too, but lie under the skull instead of out from it.
+        let stands_out = (mass.centre() - centre).with_y(0.0).length() > 1.02 * radius
+            && mass.centre().z < centre.z + 0.3 * radius
+            && mass.extent().x.min(mass.extent().z) > 0.3 * radius;
+        if is_tail {
+            drop > TAIL_DROP * radius && below > if stands_out { 0.9 } else { 2.0 } * radius
+        } else {
+            below > (1.0 + LOOSE_DROP) * radius && mass.extent().z < mass.extent().y * 0.7
+        }
     });
     masses
 }

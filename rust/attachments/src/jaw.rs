@@ -7,7 +7,7 @@ use sinew_core::{Bone, Side};
 
 use crate::{
     Attachment, Chain,
-    bones::{Landmark, Part},
+    bones::Part,
     figure::{Figure, mean},
     mouth::{self, Mouth, View},
     skull::Skull,
@@ -16,27 +16,29 @@ use crate::{
 /// A creature's mouth is sought at these angles below level, in degrees.
 const PITCHES: [f32; 4] = [0.0, 25.0, 50.0, -20.0];
 
-pub fn find(figure: &Figure, skull: Option<Skull>) -> Option<Attachment> {
-    let head = figure.bones.head?;
-    let mouth = locate(figure, head, skull)?;
+pub fn find(figure: &Figure, skull: Option<Skull>, mouth: Option<&Mouth>) -> Option<Attachment> {
+    let (head, mouth) = (figure.bones.head?, mouth?);
     let (lips, throat) = (mouth.gaps[0], mouth.gaps[mouth.gaps.len() - 1]);
-    let (y, z) = match skull {
+    let thickness = mouth.jaw_thickness();
+    let (y, z) = if skull.is_some() && mouth.depth() < 2.0 * thickness {
         // A flat face hinges far behind and above its mouth, just ahead of the ear.
-        Some(skull) if mouth.depth() < skull.radius => {
-            let centre = mouth.view.local(skull.centre);
-            (lips.middle() + 0.35 * (centre.y - lips.middle()).max(0.0), (centre.z + 0.2 * skull.radius).min(throat.z))
-        }
-        _ => (
-            throat.middle() - 0.25 * mouth.jaw_thickness(),
-            throat.z - (0.3 * mouth.depth()).max(0.6 * mouth.jaw_thickness()),
-        ),
+        (lips.middle() + 0.6 * thickness, lips.z - 2.1 * thickness)
+    } else {
+        // Cheeks hide the back of a mouth, so the hinge lies behind the throat, towards the head's own joint.
+        let behind = (0.5 * throat.z).clamp(0.3 * mouth.depth(), mouth.depth()).max(0.6 * thickness);
+        (throat.middle() - 0.25 * thickness, throat.z - behind)
     };
-    let tip = mouth.view.world(lips.lower[0].y - 0.5 * mouth.jaw_thickness(), lips.z);
+    let tip = mouth.view.world(lips.lower[0].y - 0.5 * thickness, lips.z);
     let chain = Chain { side: Side::Centre, parent: head.joint, points: vec![mouth.view.world(y, z), tip] };
-    Some(Attachment { bone: Bone::Jaw, chains: vec![chain], nodes: lower_jaw(figure, &mouth, z) })
+    Some(Attachment {
+        bone: Bone::Jaw,
+        chains: vec![chain],
+        nodes: lower_jaw(figure, mouth, Vec3::new(0.0, y, z), skull),
+    })
 }
 
-fn locate(figure: &Figure, head: Landmark, skull: Option<Skull>) -> Option<Mouth> {
+pub fn locate(figure: &Figure, skull: Option<Skull>) -> Option<Mouth> {
+    let head = figure.bones.head?;
     // A snake's head may be turned aside.
     let heading = head.tail.map(|tail| tail - head.position).filter(|bone| skull.is_none() && bone.z > bone.y.abs());
     let turn = Mat3::from_rotation_y(heading.map_or(0.0, |bone| bone.x.atan2(bone.z)));
@@ -46,10 +48,11 @@ fn locate(figure: &Figure, head: Landmark, skull: Option<Skull>) -> Option<Mouth
     };
     let outline = mouth::section(figure, level, 0.02);
     let outline: Vec<Vec3> = outline.iter().map(|(_, ends)| ends[0]).filter(is_on_head).collect();
-    let pitches = if skull.is_some() { &PITCHES[..1] } else { &PITCHES[..] };
+    let droop = head.tail.map_or(0.0, |tail| (head.position.y - tail.y).atan2(tail.z - head.position.z).to_degrees());
+    let pitches = PITCHES.iter().filter(|&&pitch| pitch == 0.0 || skull.is_none() && (pitch - droop).abs() < 30.0);
     let reach_of = |view: View| outline.iter().map(|&point| view.local(point).z).fold(0.0, f32::max);
     let section = mouth::section(figure, level, reach_of(level));
-    let views = pitches.iter().map(|pitch| View { axes: turn * Mat3::from_rotation_x(pitch.to_radians()), ..level });
+    let views = pitches.map(|pitch| View { axes: turn * Mat3::from_rotation_x(pitch.to_radians()), ..level });
     let mouths = views.filter_map(|view| mouth::find(figure, &section, view, reach_of(view)));
     // The view that looks straight down the mouth sees the least rise along it.
     let slope = |mouth: &Mouth| (mouth.gaps[0].middle() - mouth.parting(f32::MIN)).abs() / mouth.depth();
@@ -57,14 +60,22 @@ fn locate(figure: &Figure, head: Landmark, skull: Option<Skull>) -> Option<Mouth
 }
 
 /// The nodes ahead of the hinge that are joined to the floor of the mouth, with the teeth and tongue that lie there.
-fn lower_jaw(figure: &Figure, mouth: &Mouth, hinge: f32) -> Vec<u32> {
+fn lower_jaw(figure: &Figure, mouth: &Mouth, hinge: Vec3, skull: Option<Skull>) -> Vec<u32> {
     let (net, thickness) = (&figure.net, mouth.jaw_thickness());
+    // On an upright head the jaw ends along a line from the hinge down to the throat.
+    let lean = if skull.is_some() { 0.4 } else { 0.0 };
     let local = |node: u32| mouth.view.local(net.at(node));
     let rise = |point: Vec3| point.y - mouth.parting(point.z);
     let undersides = mouth.gaps.iter().filter(|gap| gap.jaw_thickness() < 2.0 * thickness).map(|gap| gap.lower[1].y);
-    let floor = undersides.fold(f32::MAX, f32::min) - 0.25 * thickness;
-    let is_in_zone =
-        |point: Vec3| point.z > hinge && point.y > floor && rise(point) < 2.0 * thickness + mouth.gaps[0].height();
+    let floor = undersides
+        .fold(f32::MAX, f32::min)
+        .max(mouth.parting(f32::MIN).min(mouth.gaps[0].lower[0].y) - 1.6 * thickness)
+        - 0.25 * thickness;
+    let is_in_zone = |point: Vec3| {
+        point.z > hinge.z + lean * (hinge.y - point.y).max(0.0)
+            && point.y > floor
+            && rise(point) < 2.0 * thickness + mouth.gaps[0].height()
+    };
     let is_open = |node: u32| is_in_zone(local(node)) && !figure.is_taken(node);
 
     // Well clear of the parting, height decides. Near it, lips and fangs overlap, and the path over the surface does.
@@ -73,7 +84,7 @@ fn lower_jaw(figure: &Figure, mouth: &Mouth, hinge: f32) -> Vec<u32> {
     };
     let band = 0.45 * thickness;
     let mut lower = net.flood(corners(|gap| gap.lower), |node| is_open(node) && rise(local(node)) < -band);
-    let mut upper = net.flood(corners(|gap| gap.upper), |node| local(node).z > hinge && rise(local(node)) > band);
+    let mut upper = net.flood(corners(|gap| gap.upper), |node| local(node).z > hinge.z && rise(local(node)) > band);
     let (in_floor, in_roof) =
         (corners(|gap| gap.lower).collect::<Vec<_>>(), corners(|gap| gap.upper).collect::<Vec<_>>());
     lower.extend(in_floor.iter().filter(|node| !in_roof.contains(node) && is_open(**node)));
@@ -86,7 +97,8 @@ fn lower_jaw(figure: &Figure, mouth: &Mouth, hinge: f32) -> Vec<u32> {
     for shell in net.shells.iter().filter(|shell| shell.nodes.iter().all(|&node| is_lower[node as usize].is_none())) {
         let Some(middle) = mean(shell.nodes.iter().map(|&node| net.at(node))) else { continue };
         let is_by_jaw = middle.clamp(bounds.min, bounds.max).distance(middle) < 0.5 * thickness
-            && shell.bounds.size() < 1.5 * bounds.size();
+            && shell.bounds.size() < 1.2 * bounds.size()
+            && shell.bounds.extent().y < 2.0 * thickness + mouth.gaps[0].height();
         if is_by_jaw && is_in_zone(mouth.view.local(middle)) && rise(mouth.view.local(middle)) < 0.0 {
             nodes.extend(&shell.nodes);
         }

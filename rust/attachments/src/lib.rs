@@ -121,16 +121,17 @@ pub fn add_spring_chains(
 
 fn detect(figure: &mut Figure, options: &AttachOptions, progress: &Progress) -> Result<Vec<Attachment>> {
     let skull = skull::Skull::of(figure);
+    let mouth = jaw::locate(figure, skull);
     let pieces = if figure.bones.stance.is_some() { hanging::pieces(figure) } else { Vec::new() };
     // Each search skips what the earlier ones took. One that is switched off still runs, or a cape would pass for
     // coat-tails.
     let searches: [(bool, &dyn Fn(&Figure) -> Vec<Attachment>); 6] = [
-        (options.eyes, &|figure| eyes::find(figure, skull)),
+        (options.eyes, &|figure| eyes::find(figure, skull, mouth.as_ref())),
         (options.shoulder_plates, &plates::find),
         (options.hair, &|figure| hair::find(figure, skull, &pieces).into_iter().collect()),
         (options.capes, &|figure| cape::find(figure, &pieces).into_iter().collect()),
         (options.skirts, &|figure| skirt::find(figure).into_iter().collect()),
-        (options.jaw, &|figure| jaw::find(figure, skull).into_iter().collect()),
+        (options.jaw, &|figure| jaw::find(figure, skull, mouth.as_ref()).into_iter().collect()),
     ];
     let mut kept = Vec::new();
     for (index, (wanted, search)) in searches.iter().enumerate() {

@@ -80,8 +80,16 @@ impl Mouth {
         self.gaps[self.gaps.partition_point(|gap| gap.z > z).min(self.gaps.len() - 1)].middle()
     }
 
+    /// Whether a ball lies in the mouth, as a round tooth does.
+    pub fn holds(&self, centre: Vec3, radius: f32) -> bool {
+        let (local, gap) = (self.view.local(centre), self.gaps[self.gaps.len() / 2]);
+        local.z > self.gaps[self.gaps.len() - 1].z && local.y < gap.upper[1].y + radius && local.x.abs() < 2.0 * radius
+    }
+
     pub fn jaw_thickness(&self) -> f32 {
-        median(self.gaps[..self.gaps.len().div_ceil(2)].iter().map(Gap::jaw_thickness)).unwrap_or(0.0)
+        // Stations near the throat run on down the neck.
+        let clear = self.gaps.iter().filter(|gap| gap.jaw_thickness() < 1.3 * gap.skull_thickness());
+        median(clear.take(self.gaps.len().div_ceil(2)).map(Gap::jaw_thickness)).unwrap_or(f32::MAX)
     }
 }
 
@@ -168,10 +176,15 @@ fn is_mouth(figure: &Figure, mouth: &Mouth, reach: f32) -> bool {
     let halfway = mouth.gaps[mouth.gaps.len() / 2];
     let (jaw, skull) = (mouth.jaw_thickness(), halfway.skull_thickness());
     let chin = mouth.view.world(halfway.lower[0].y - 0.5 * jaw, halfway.z);
+    let [roof, floor] =
+        [halfway.upper[1], halfway.lower[0]].map(|crossing| figure.net.shell_of_triangle(crossing.triangle));
+    let around = figure.net.shells[floor].bounds;
+    let is_collar = roof != floor && mouth.view.origin.z - around.min.z > 0.25 * around.extent().z;
     let is_limb = |part: Part| matches!(part, Part::Arm | Part::Leg);
     depth > LEAST_DEPTH * (jaw + skull)
         && depth > 0.12 * reach
-        && lips.z > 0.5 * reach
+        && !is_collar
+        && lips.z > reach * if figure.bones.stance.is_some() { 0.5 } else { 0.68 }
         && lips.middle().abs().max(throat.middle().abs()) < reach
         && lips.height() < 1.3 * depth
         && (0.08 * skull..1.3 * skull).contains(&jaw)

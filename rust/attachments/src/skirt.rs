@@ -18,10 +18,19 @@ const GROOVE: f32 = 0.22;
 /// The least drop of a straight skirt and of a flared one, as shares of the leg. A shirt or a crotch is shorter.
 const STRAIGHT_DROP: f32 = 0.27;
 const FLARED_DROP: f32 = 0.15;
+/// The least length of any skirt.
+const LEAST_LENGTH: f32 = 0.075;
 /// A flared skirt is this much wider at the hem than at the hips.
 const FLARE: f32 = 1.18;
 /// A belly narrows to less than this share of its depth before it ends.
-const TAPER: f32 = 0.8;
+const TAPER: f32 = 0.87;
+
+/// Where a skirt leaves the body. A skirt hides the hip joints, which are then often placed too low.
+fn seat(stance: &Stance) -> Vec3 {
+    let (hips, ankles) = (stance.between_legs(0), stance.between_legs(2));
+    let usual = ankles.y + 0.6 * (stance.neck.y - ankles.y);
+    hips.with_y(usual.clamp(hips.y, hips.y + 0.3 * (hips.y - ankles.y)))
+}
 
 /// The legs at one height.
 #[derive(Clone, Copy)]
@@ -34,14 +43,14 @@ struct Level {
 impl Level {
     /// `step` counts down from the hip joints, and may pass the ankles.
     fn new(stance: &Stance, step: usize) -> Self {
-        let (top, bottom) = (stance.between_legs(0).y, stance.between_legs(2).y);
+        let (top, bottom) = (seat(stance).y, stance.between_legs(2).y);
         let y = top + (bottom - top) * step as f32 / LEVELS as f32;
         let [left, right] = stance.legs.map(|leg| {
             let [hip, knee, ankle] = leg.map(|joint| joint.position);
             let (from, to) = if y > knee.y { (hip, knee) } else { (knee, ankle) };
             from.lerp(to, ((from.y - y) / (from.y - to.y).max(1e-6)).clamp(0.0, 1.0)).with_y(y)
         });
-        Self { middle: left.midpoint(right), to_leg: (left - right) * 0.5 }
+        Self { middle: left.midpoint(right), to_leg: Vec3::X * ((left.x - right.x) * 0.5).max(0.025) }
     }
 }
 
@@ -72,7 +81,7 @@ pub fn find(figure: &Figure) -> Option<Attachment> {
         return None;
     }
     let mut nodes = probe.cloth(&seeds, [&front, &back].map(|panel| Level::new(&stance, panel.depths.len()).middle.y));
-    let hips = stance.between_legs(0);
+    let hips = seat(&stance);
     let mut samples = net.samples(&net.triangles_on(&nodes, 2), chains::SAMPLES);
     let top = samples.iter().map(|point| point.y).fold(f32::MIN, f32::max).min(hips.y);
     samples.retain(|point| point.y <= top && !probe.is_covered(*point));
@@ -90,7 +99,7 @@ pub fn find(figure: &Figure) -> Option<Attachment> {
 
 impl Probe<'_> {
     fn leg_length(&self) -> f32 {
-        self.stance.between_legs(0).y - self.stance.between_legs(2).y
+        seat(&self.stance).y - self.stance.between_legs(2).y
     }
 
     /// Hands and tails lie against skirts, and are no part of them.
@@ -147,26 +156,51 @@ impl Probe<'_> {
     fn hangs(&self, panel: &Panel, outward: Vec3) -> bool {
         let count = panel.depths.len();
         let drop = count as f32 / LEVELS as f32;
-        if drop < FLARED_DROP {
+        let length = drop * self.leg_length();
+        if drop < FLARED_DROP || length < LEAST_LENGTH {
             return false;
         }
         let last = count - 2;
-        // Depths are measured from the legs, which lean, so the taper is judged from the hips.
-        let from_hips = |step: usize| {
-            panel.depths[step] + (Level::new(&self.stance, step).middle - self.stance.between_legs(0)).dot(outward)
-        };
-        let keeps_depth =
-            panel.depths[last] > 0.0 && from_hips(last) > TAPER * (0..count).map(from_hips).fold(0.0, f32::max);
-        let (at_hips, at_hem) = (self.half_width(0), self.half_width(last));
-        let is_flared = at_hem > FLARE * at_hips;
-        let has_hem = self.half_width(count + 1) < 0.93 * at_hem || self.is_loose(last, outward);
-        let is_floor_length = count >= LEVELS - 2;
-        keeps_depth
-            && if is_floor_length {
-                is_flared || self.is_loose(count / 2, outward)
-            } else {
-                has_hem && (drop > STRAIGHT_DROP || is_flared && self.half_width(count + 1) < 0.8 * at_hem)
-            }
+        // Depths are measured from the legs, which lean, so the outline is judged from the seat.
+        let lean = |step: usize| (Level::new(&self.stance, step).middle - seat(&self.stance)).dot(outward);
+        let outline = |step: usize| panel.depths[step] + lean(step);
+        if panel.depths[last] == 0.0 || outline(last) < TAPER * (0..count).map(outline).fold(0.0, f32::max) {
+            return false;
+        }
+        let is_flared = self.half_width(last) > FLARE * self.half_width(0)
+            || panel.depths[0] > 0.0 && outline(last) > (2.0 * FLARE - 1.0) * outline(0);
+        if count >= LEVELS - 2 {
+            return is_flared || self.is_loose(count / 2, outward);
+        }
+        let below = Level::new(&self.stance, count + 1);
+        let over_legs = [1.0, -1.0].map(|side| self.reach(below.middle + below.to_leg * side, outward).unwrap_or(0.0));
+        let overhang = 1.0 - over_legs[0].max(over_legs[1]) / panel.depths[last];
+        let (hips, ankles) = (self.stance.between_legs(0).y, self.stance.between_legs(2).y);
+        let past_hips = (hips - Level::new(&self.stance, count).middle.y) / (hips - ankles);
+        let is_long = drop > STRAIGHT_DROP && past_hips > 0.8 * STRAIGHT_DROP && length > 1.5 * LEAST_LENGTH;
+        let is_straight_skirt = is_long && (overhang > 0.15 || self.is_loose(last, outward));
+        let is_flared_skirt = is_flared && overhang > 0.35 && past_hips > 0.5 * FLARED_DROP;
+        (is_straight_skirt || is_flared_skirt) && self.has_hem(panel, outward)
+    }
+
+    /// A hem is the lowest part of its surface and passes outside the legs. A belly or a pelvis is neither.
+    fn has_hem(&self, panel: &Panel, outward: Vec3) -> bool {
+        let count = panel.depths.len();
+        let (hem, depth) = (Level::new(&self.stance, count - 2), panel.depths[count - 2]);
+        let under = Level::new(&self.stance, count).middle.y;
+        let is_clear_under = [0.55, 0.8].iter().all(|share| {
+            let from = (hem.middle + outward * depth * share).with_y(under);
+            self.reach_down(from).is_none_or(|drop| drop > 0.15 * self.leg_length())
+        });
+        let covers =
+            |side: f32| self.reach(hem.middle + hem.to_leg * side, outward).is_some_and(|over| over > 0.7 * depth);
+        let widest = (count / 2..count).map(|step| self.half_width(step)).fold(0.0, f32::max);
+        let is_round = depth > 0.4 * widest && self.half_width(0) > hem.to_leg.x;
+        is_round && is_clear_under && covers(1.0) && covers(-1.0) && widest > 1.04 * self.half_width(count + 2)
+    }
+
+    fn reach_down(&self, from: Vec3) -> Option<f32> {
+        self.layers(from, Vec3::NEG_Y).first().map(|layer| layer.0)
     }
 
     /// Whether there is a leg inside the cloth, well clear of it.
@@ -179,7 +213,7 @@ impl Probe<'_> {
     /// Whether more of the skirt lies well outside a point.
     fn is_covered(&self, point: Vec3) -> bool {
         const CLEARANCE: f32 = 0.012;
-        let across = (point - self.stance.between_legs(0)).xz().normalize_or_zero();
+        let across = (point - seat(&self.stance)).xz().normalize_or_zero();
         let outward = Vec3::new(across.x, 0.0, across.y);
         let is_free = |hit: sinew_geometry::Hit| !self.figure.is_mostly_taken(&self.figure.net.triangles[hit.triangle]);
         self.figure.bvh().any_hit_where(point + outward * CLEARANCE, outward, 0.08, is_free)
@@ -187,7 +221,7 @@ impl Probe<'_> {
 
     /// The cloth that is connected to the seeds below the waist. `hems` are the heights of its front and back.
     fn cloth(&self, seeds: &[u32], hems: [f32; 2]) -> Vec<u32> {
-        let (net, hips, length) = (&self.figure.net, self.stance.between_legs(0), self.leg_length());
+        let (net, hips, length) = (&self.figure.net, seat(&self.stance), self.leg_length());
         let is_below_waist = |node: u32| net.at(node).y < hips.y + 0.04 * length && !self.figure.is_taken(node);
         let whole = net.flood(seeds.iter().copied(), is_below_waist);
         let lowest = hems[0].min(hems[1]);
