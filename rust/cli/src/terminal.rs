@@ -13,7 +13,7 @@ use sinew::Progress;
 const FIRST_FRAME: Duration = Duration::from_millis(300);
 const NEXT_FRAME: Duration = Duration::from_millis(80);
 const BAR_CELLS: usize = 28;
-const STAGE_WIDTH: usize = 32;
+const STAGE_WIDTH: usize = 38;
 
 /// Spells out control characters, line separators and changes of writing direction as `\uXXXX`.
 /// JSON reads that spelling back as the same character.

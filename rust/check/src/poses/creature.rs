@@ -31,7 +31,7 @@ fn stride(poser: &mut Poser<'_>) {
         let (hip, last) = (chain[0], chain[chain.len() - 1]);
         let along = if hip == last { poser.direction(hip) } else { poser.between(hip, last) };
         let axis = along.cross(poser.frame.forward);
-        poser.turn(hip, axis, if leads { 32.0 } else { -25.0 });
+        poser.turn(hip, axis, if leads { 40.0 } else { -28.0 });
         if leads && hip != last {
             poser.turn(chain[(chain.len() - 1).div_ceil(2)], axis, -45.0);
         }
