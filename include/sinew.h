@@ -1,0 +1,641 @@
+// Sinew gives a static character mesh a named skeleton and skin weights. MIT OR Apache-2.0.
+//
+//     SinewContext context;
+//     sinew_context_create(NULL, &context);
+//
+//     SinewMesh mesh = {sizeof mesh};
+//     mesh.positions = positions;
+//     mesh.vertex_count = vertex_count;
+//     mesh.indices = indices;
+//     mesh.triangle_count = triangle_count;
+//
+//     SinewJob job;
+//     if (sinew_rig_start(context, &mesh, NULL, &job) == SINEW_STATUS_OK &&
+//         sinew_job_wait(job, SINEW_FOREVER) == SINEW_STATUS_OK) {
+//         SinewSummary summary = {sizeof summary};
+//         sinew_job_get_summary(job, &summary);
+//         // Allocate, then call sinew_job_get_joints and sinew_job_get_weights.
+//     }
+//     sinew_context_destroy(context);
+//
+// Statuses.  Every function returns one. After a failure, sinew_context_get_message says why in one line.
+//            The library never prints, exits or calls back, and no panic leaves it.
+// Handles.   They are values. All zeros is null, and one that was destroyed is never valid again.
+// Structs.   Each starts with its own size, so that later releases can add fields. Fill options with their
+//            `_default` function, and start any other struct as `{sizeof it}`. Fields that hold an enum or a flag are
+//            uint32_t. In an array of structs, the first one's size is the stride.
+// Memory.    Input is copied before a call returns, and results are copied to your buffers.
+// Text.      It is UTF-8 and ends with a zero, paths included. A function that returns text sets `*length` to its
+//            bytes without the zero. Pass no buffer to ask for that alone. A short buffer gets the start of the text.
+// Space.     You state your axes, handedness and units once, in SinewContextOptions. Arrays, edits and reports are
+//            then in that space and in your vertex order. Jobs on files work in the file's own space.
+// Threads.   Any function may be called from any thread. A context runs its jobs one at a time, in order, on threads
+//            of its own, which have all ended when sinew_context_destroy returns. The library may then be unloaded.
+// Results.   The same input gives the same bytes on any number of threads, for one build on one kind of processor.
+//
+// This file is generated from rust/ffi. To renew it: SINEW_UPDATE_HEADER=1 cargo test -p sinew-ffi --test header
+
+#ifndef SINEW_H
+#define SINEW_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+// Counts additions to this header. Nothing in it is ever changed or removed.
+#define SINEW_API_VERSION 1
+
+// In `SinewLibraryInfo.features`: the library can rig, skin, check and preview. The small build for players cannot,
+// and returns `SINEW_STATUS_UNSUPPORTED` from every function that starts a job.
+#define SINEW_FEATURE_BAKE 1
+
+// For `sinew_job_wait`: no time limit.
+#define SINEW_FOREVER 4294967295
+
+// How a call or a job ended. Later releases may add failures.
+enum SinewStatus
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // It worked.
+    SINEW_STATUS_OK = 0,
+    // The job has not finished. This is not a failure.
+    SINEW_STATUS_PENDING = 1,
+    // The job was cancelled.
+    SINEW_STATUS_CANCELLED = 2,
+    // A pointer that is needed is null.
+    SINEW_STATUS_NULL_POINTER = 3,
+    // A handle is null, was destroyed, or is of another kind. No message is recorded.
+    SINEW_STATUS_INVALID_HANDLE = 4,
+    // A struct's `size` is less than in the first release, or is not plausible.
+    SINEW_STATUS_BAD_STRUCT_SIZE = 5,
+    // An option, an edit or an array is malformed.
+    SINEW_STATUS_INVALID_ARGUMENT = 6,
+    // The mesh or its file cannot be used: it is empty, flat, not finite or damaged, or has an index out of range.
+    SINEW_STATUS_INVALID_INPUT = 7,
+    // The input has a rig, and `SinewRigOptions.existing_rig` does not say what to do with it.
+    SINEW_STATUS_ALREADY_RIGGED = 8,
+    // This build or release cannot do what was asked.
+    SINEW_STATUS_UNSUPPORTED = 9,
+    // The input is past a stated limit.
+    SINEW_STATUS_LIMIT_EXCEEDED = 10,
+    // A file could not be read or written, or a thread could not start.
+    SINEW_STATUS_IO = 11,
+    // Your buffer cannot hold the result.
+    SINEW_STATUS_BUFFER_TOO_SMALL = 12,
+    // This kind of job does not give that result.
+    SINEW_STATUS_NO_RESULT = 13,
+    // A fault in Sinew. The context can still be used. Please report the message.
+    SINEW_STATUS_INTERNAL = 14,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum SinewStatus SinewStatus;
+#else
+typedef uint32_t SinewStatus;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// A signed axis of your space.
+enum SinewAxis
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // Detect it.
+    SINEW_AXIS_AUTO = 0,
+    SINEW_AXIS_POSITIVE_X = 1,
+    SINEW_AXIS_NEGATIVE_X = 2,
+    SINEW_AXIS_POSITIVE_Y = 3,
+    SINEW_AXIS_NEGATIVE_Y = 4,
+    SINEW_AXIS_POSITIVE_Z = 5,
+    SINEW_AXIS_NEGATIVE_Z = 6,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum SinewAxis SinewAxis;
+#else
+typedef uint32_t SinewAxis;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Which way the third axis points, given the other two.
+enum SinewHandedness
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // glTF, Godot, Blender and Maya.
+    SINEW_HANDEDNESS_RIGHT = 0,
+    // Unity and Unreal.
+    SINEW_HANDEDNESS_LEFT = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum SinewHandedness SinewHandedness;
+#else
+typedef uint32_t SinewHandedness;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How a skeleton is found.
+enum SinewMethod
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // The best that the library has.
+    SINEW_METHOD_AUTO = 0,
+    // From the mesh's volume and symmetry. It needs no data.
+    SINEW_METHOD_GEOMETRIC = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum SinewMethod SinewMethod;
+#else
+typedef uint32_t SinewMethod;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How a body is laid out. Wings, tails and long necks are added to any plan that has them.
+enum SinewPlan
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // Detect it.
+    SINEW_PLAN_AUTO = 0,
+    // Two legs.
+    SINEW_PLAN_BIPED = 1,
+    // Four legs under a level trunk.
+    SINEW_PLAN_QUADRUPED = 2,
+    // Wings in place of arms.
+    SINEW_PLAN_AVIAN = 3,
+    // A swimming body with fins.
+    SINEW_PLAN_AQUATIC = 4,
+    // One long body with no limbs.
+    SINEW_PLAN_SERPENT = 5,
+    // Six legs.
+    SINEW_PLAN_HEXAPOD = 6,
+    // Eight legs.
+    SINEW_PLAN_OCTOPOD = 7,
+    // A general tree that follows the shape.
+    SINEW_PLAN_OTHER = 8,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum SinewPlan SinewPlan;
+#else
+typedef uint32_t SinewPlan;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Whose names, hierarchy and bone axes the skeleton gets.
+enum SinewNames
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    SINEW_NAMES_MIXAMO = 0,
+    SINEW_NAMES_UNITY = 1,
+    SINEW_NAMES_UNREAL = 2,
+    SINEW_NAMES_VRM = 3,
+    // Character Creator 4.
+    SINEW_NAMES_CC4 = 4,
+    SINEW_NAMES_TRIPO = 5,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum SinewNames SinewNames;
+#else
+typedef uint32_t SinewNames;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What a rig job does with input that has a skeleton.
+enum SinewExistingRig
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // Fail with `SINEW_STATUS_ALREADY_RIGGED`.
+    SINEW_EXISTING_RIG_REFUSE = 0,
+    // Make a new rig. Regions that the edits lock keep their old weights.
+    SINEW_EXISTING_RIG_REPLACE = 1,
+    // Add only the chains that it lacks. Its joints come first in the result. It has to have weights.
+    SINEW_EXISTING_RIG_KEEP = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum SinewExistingRig SinewExistingRig;
+#else
+typedef uint32_t SinewExistingRig;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What drives a joint.
+enum SinewJointKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // Animation.
+    SINEW_JOINT_KIND_BODY = 0,
+    // Physics: it swings behind its parent.
+    SINEW_JOINT_KIND_SPRING = 1,
+    // A share of its limb's roll.
+    SINEW_JOINT_KIND_TWIST = 2,
+    // Nothing, or a blend of its neighbours.
+    SINEW_JOINT_KIND_HELPER = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum SinewJointKind SinewJointKind;
+#else
+typedef uint32_t SinewJointKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What was loaded.
+typedef struct SinewLibraryInfo {
+    // `sizeof` this struct.
+    size_t size;
+    // The release, such as "0.1.0". It stays valid while the library is loaded.
+    const char *version;
+    // The library's `SINEW_API_VERSION`. It has everything in your header if this is at least yours.
+    uint32_t api_version;
+    // `SINEW_FEATURE_` bits.
+    uint32_t features;
+} SinewLibraryInfo;
+
+// A context's threads, and your space. The default space is glTF's.
+//
+//              up   forward  handedness  metres_per_unit
+//     glTF     +Y   +Z       right       1
+//     Unity    +Y   +Z       left        1
+//     Unreal   +Z   +Y       left        0.01
+//     Blender  +Z   -Y       right       1
+typedef struct SinewContextOptions {
+    // `sizeof` this struct.
+    size_t size;
+    // The length of your unit.
+    double metres_per_unit;
+    // A `SinewAxis`: your world's up.
+    uint32_t up;
+    // A `SinewAxis`: the way that your characters usually face. A mesh that lies otherwise is still detected.
+    uint32_t forward;
+    // A `SinewHandedness`.
+    uint32_t handedness;
+    // Threads for jobs, up to 256. Zero, the default, means one for each core.
+    uint32_t threads;
+} SinewContextOptions;
+
+// Owns settings, threads and jobs.
+typedef struct SinewContext {
+    // Opaque. Zero is null.
+    uint64_t id;
+} SinewContext;
+
+// A joint at rest, at unit scale. Joints that a job returned can be passed back as they are.
+//
+// Rotations are quaternions, as x, y, z, w. A joint's own axes are converted along with the world's, as an engine's
+// glTF importer does, so a joint that lines up with the world does so in every space.
+typedef struct SinewJoint {
+    // `sizeof` this struct.
+    size_t size;
+    // Unique in its skeleton. In a result, this and `role` stay valid until the job is destroyed.
+    const char *name;
+    // What it is, whatever its name: "hips", "left_lower_arm", "spine.2", "right_leg1.3". Null if that is not known.
+    const char *role;
+    // The index of an earlier joint, or -1.
+    int32_t parent;
+    // A `SinewJointKind`.
+    uint32_t kind;
+    // Nonzero if it must get no weight, as with a root on the floor.
+    uint32_t weightless;
+    // Nonzero if `tail` is set.
+    uint32_t has_tail;
+    // Where it pivots, in the mesh's space.
+    float position[3];
+    // Its axes in the mesh's space. All zeros is taken as no rotation.
+    float rotation[4];
+    // Where its bone ends, in the mesh's space.
+    float tail[3];
+    // `position` in its parent's space. This and the fields below are ignored in input.
+    float local_position[3];
+    // `rotation` in its parent's space.
+    float local_rotation[4];
+    // From the mesh's space to the joint's. The translation is in elements 12, 13 and 14, as in glTF, Unity and Unreal.
+    float inverse_bind[16];
+    // The length of its bone, or zero without a tail.
+    float length;
+} SinewJoint;
+
+// How to rig.
+typedef struct SinewRigOptions {
+    // `sizeof` this struct.
+    size_t size;
+    // A `SinewMethod`.
+    uint32_t method;
+    // A `SinewPlan`.
+    uint32_t plan;
+    // A `SinewAxis`: this character's up, if it should not be detected.
+    uint32_t up;
+    // A `SinewAxis`: the way that it faces, if that should not be detected.
+    uint32_t forward;
+    // A `SinewNames`.
+    uint32_t names;
+    // A `SinewExistingRig`.
+    uint32_t existing_rig;
+    // Nonzero gives arms and legs twist bones. Off by default.
+    uint32_t twist;
+    // Nonzero gives joints to hair, capes, skirts, jaws, eyes and shoulder plates. On by default.
+    uint32_t attachments;
+    // The most joints, counting the root. Zero, the default, sets no budget.
+    uint32_t max_bones;
+    // The most joints that move one vertex, from 1 to 8. By default 4.
+    uint32_t influences;
+    // The text of an edits file, which pins joints, adds or drops chains, and binds regions. Optional.
+    const char *edits;
+    // The studio's own skeleton, to be fitted with its names, parents and order unchanged. Optional.
+    const struct SinewJoint *skeleton;
+    // Its joints, or zero.
+    size_t skeleton_joint_count;
+    // Names that new joints must not take, such as those of your scene's other nodes. Optional.
+    const char *const *reserved_names;
+    // Up to 65,536.
+    size_t reserved_name_count;
+} SinewRigOptions;
+
+// How to weight a mesh to a skeleton that it already has.
+typedef struct SinewSkinOptions {
+    // `sizeof` this struct.
+    size_t size;
+    // The most joints that move one vertex, from 1 to 8. By default 4.
+    uint32_t influences;
+    // The text of an edits file. Only its regions apply. Optional.
+    const char *edits;
+} SinewSkinOptions;
+
+// How to draw a preview.
+typedef struct SinewPreviewOptions {
+    // `sizeof` this struct.
+    size_t size;
+    // The side of each view in pixels, from 128 to 2048. By default 400.
+    uint32_t tile_size;
+    // A `SinewAxis`: the character's up. Set both this and `forward`, or neither, which takes them from the skeleton
+    // or else from your space. A job on a file takes neither.
+    uint32_t up;
+    // A `SinewAxis`: the way that it faces.
+    uint32_t forward;
+    // The heading. Optional.
+    const char *title;
+} SinewPreviewOptions;
+
+// A submesh. Edits and reports refer to parts by name.
+typedef struct SinewPart {
+    // `sizeof` this struct.
+    size_t size;
+    // May be null.
+    const char *name;
+    // Its material's name. May be null.
+    const char *material;
+    // The start of its run of the mesh's vertices.
+    size_t first_vertex;
+    // The length of that run.
+    size_t vertex_count;
+    // The start of its run of the mesh's triangles.
+    size_t first_triangle;
+    // The length of that run.
+    size_t triangle_count;
+} SinewPart;
+
+// A whole character at rest, and any rig that it has. It need not be welded, closed or consistently wound.
+typedef struct SinewMesh {
+    // `sizeof` this struct.
+    size_t size;
+    // x, y and z for each vertex.
+    const float *positions;
+    // Bytes from one position to the next, up to 4096. Zero means 12.
+    size_t position_stride;
+    // Up to 30 million.
+    size_t vertex_count;
+    // Three vertices for each triangle. They count from the start of `positions`, whatever their part.
+    const uint32_t *indices;
+    // Up to 20 million.
+    size_t triangle_count;
+    // Optional.
+    const struct SinewPart *parts;
+    // Up to 65,536. Zero makes the mesh one part.
+    size_t part_count;
+    // Its skeleton, with parents before their children. Optional.
+    const struct SinewJoint *joints;
+    // Up to 4096, or zero for no skeleton.
+    size_t joint_count;
+    // Slots for each vertex in the two arrays below, from 1 to 8, or zero for no weights.
+    size_t influences;
+    // The joint in each slot.
+    const uint16_t *weight_joints;
+    // The weight in each slot, in any order. Each vertex's are scaled to sum to one.
+    const float *weights;
+} SinewMesh;
+
+// Work in the background, and then its result.
+typedef struct SinewJob {
+    // Opaque. Zero is null.
+    uint64_t id;
+} SinewJob;
+
+// The paths of a job on files. A job refuses a path that it has no use for.
+typedef struct SinewFiles {
+    // `sizeof` this struct.
+    size_t size;
+    // A GLB, glTF, VRM, FBX, OBJ or STL file, or a ZIP of one.
+    const char *input;
+    // The GLB to write, or for a preview job the PNG. It is written whole or not at all, and never over an input.
+    const char *output;
+    // Rig and skin: a PNG sheet to write as well. Optional.
+    const char *preview;
+    // Rig and skin: an edits file, in place of the options' `edits`. Optional.
+    const char *edits;
+    // Rig: a file that holds the studio's skeleton, in place of the options' `skeleton`. Optional.
+    const char *skeleton;
+    // Skin: a rigged file whose skeleton and weights are copied to the input. Optional.
+    const char *weights_from_file;
+    // Skin: the name of the input's part whose weights are copied to its other parts. Optional.
+    const char *weights_from_part;
+} SinewFiles;
+
+// How far a job is.
+typedef struct SinewProgress {
+    // `sizeof` this struct.
+    size_t size;
+    // From 0 to 1. It never goes back, and is 1 once the job has worked.
+    float fraction;
+    // What the job is doing, in a few words for a progress bar. Empty while it waits its turn.
+    char stage[60];
+} SinewProgress;
+
+// The sizes of a job's results, and what a rig job found. Whatever does not apply to the job is zero.
+typedef struct SinewSummary {
+    // `sizeof` this struct.
+    size_t size;
+    // The skeleton's joints.
+    size_t joint_count;
+    // The vertices that have weights.
+    size_t vertex_count;
+    // Slots for each vertex.
+    size_t influences;
+    // The lines that `sinew_job_get_warnings` gives.
+    size_t warning_count;
+    // The picture's width in pixels.
+    size_t picture_width;
+    // Its height.
+    size_t picture_height;
+    // A `SinewPlan`.
+    uint32_t plan;
+    // How sure the method is of the plan and the fit, from 0 to 1.
+    float confidence;
+    // A `SinewAxis`: the nearest to the character's up.
+    uint32_t up;
+    // A `SinewAxis`: the nearest to the way that it faces.
+    uint32_t forward;
+    // Nonzero if the rig suits Unity's and VRM's humanoid.
+    uint32_t humanoid;
+    // Nonzero if the mesh, and so the rig, is symmetric.
+    uint32_t symmetric;
+} SinewSummary;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Sets `*name` to a few words for a `SinewStatus`. They stay valid while the library is loaded.
+SinewStatus sinew_status_name(uint32_t status, const char **name);
+
+// Describes the library. Set `info->size` first.
+SinewStatus sinew_get_library_info(struct SinewLibraryInfo *info);
+
+// Fills options with their defaults. Pass `sizeof *options`.
+SinewStatus sinew_context_options_default(struct SinewContextOptions *options, size_t size);
+
+// Makes a context and starts its threads. `options` may be null. On failure `*context` is null, and
+// `SINEW_STATUS_INVALID_ARGUMENT` means that up and forward are not two different axes, that the handedness is unknown,
+// that the unit is not between 1e-9 and 1e9, or that there are too many threads.
+SinewStatus sinew_context_create(const struct SinewContextOptions *options, struct SinewContext *context);
+
+// Cancels and destroys the context's jobs, and returns once its threads have ended. Do not call it from `DllMain`.
+SinewStatus sinew_context_destroy(struct SinewContext context);
+
+// The cause of the latest failure that a call on this context or on one of its jobs returned, or empty text.
+// Reading it does not change it.
+SinewStatus sinew_context_get_message(struct SinewContext context, char *buffer, size_t capacity, size_t *length);
+
+// Fills options with their defaults. Pass `sizeof *options`.
+SinewStatus sinew_rig_options_default(struct SinewRigOptions *options, size_t size);
+
+// Fills options with their defaults. Pass `sizeof *options`.
+SinewStatus sinew_skin_options_default(struct SinewSkinOptions *options, size_t size);
+
+// Fills options with their defaults. Pass `sizeof *options`.
+SinewStatus sinew_preview_options_default(struct SinewPreviewOptions *options, size_t size);
+
+// Starts to find a skeleton for a mesh and to weight the mesh to it. The job gives joints, weights and a report.
+//
+// As with every function that starts a job: `options` may be null, for the defaults. Malformed arguments fail here,
+// and `*job` is then null. Any other failure is the job's. The job has to be destroyed, or its context.
+SinewStatus sinew_rig_start(struct SinewContext context,
+                            const struct SinewMesh *mesh,
+                            const struct SinewRigOptions *options,
+                            struct SinewJob *job);
+
+// Starts to weight a mesh to its own joints, which need no roles or tails. The job gives weights, and the same joints
+// with their local transforms and inverse bind matrices. Regions that the edits lock keep the mesh's own weights.
+SinewStatus sinew_skin_start(struct SinewContext context,
+                             const struct SinewMesh *mesh,
+                             const struct SinewSkinOptions *options,
+                             struct SinewJob *job);
+
+// Starts to copy the weights of `source` to `target`, such as its LOD or its clothes. The job gives weights for
+// `target`, and the joints of `source` if it has them.
+SinewStatus sinew_transfer_start(struct SinewContext context,
+                                 const struct SinewMesh *source,
+                                 const struct SinewMesh *target,
+                                 const struct SinewSkinOptions *options,
+                                 struct SinewJob *job);
+
+// Starts to list a mesh's faults and, if it has joints and weights, to bend it. The job gives a report.
+SinewStatus sinew_check_start(struct SinewContext context, const struct SinewMesh *mesh, struct SinewJob *job);
+
+// Starts to draw a mesh with its skeleton, its weights and bent poses, as far as it has them. The job gives a picture.
+SinewStatus sinew_preview_start(struct SinewContext context,
+                                const struct SinewMesh *mesh,
+                                const struct SinewPreviewOptions *options,
+                                struct SinewJob *job);
+
+// Starts what `sinew rig` does. The job writes the output and gives a report.
+SinewStatus sinew_rig_file_start(struct SinewContext context,
+                                 const struct SinewFiles *files,
+                                 const struct SinewRigOptions *options,
+                                 struct SinewJob *job);
+
+// Starts what `sinew skin` does. The job writes the output and gives a report.
+SinewStatus sinew_skin_file_start(struct SinewContext context,
+                                  const struct SinewFiles *files,
+                                  const struct SinewSkinOptions *options,
+                                  struct SinewJob *job);
+
+// Starts what `sinew check` does, on `files->input`. The job gives a report.
+SinewStatus sinew_check_file_start(struct SinewContext context, const struct SinewFiles *files, struct SinewJob *job);
+
+// Starts what `sinew preview` does. The job writes a PNG to `files->output`.
+SinewStatus sinew_preview_file_start(struct SinewContext context,
+                                     const struct SinewFiles *files,
+                                     const struct SinewPreviewOptions *options,
+                                     struct SinewJob *job);
+
+// Returns `SINEW_STATUS_PENDING`, or how the job ended, without waiting. `progress` may be null; otherwise set its size.
+SinewStatus sinew_job_poll(struct SinewJob job,
+                           struct SinewProgress *progress);
+
+// Returns how the job ended, or `SINEW_STATUS_PENDING` if it has not within the time.
+SinewStatus sinew_job_wait(struct SinewJob job, uint32_t milliseconds);
+
+// Asks the job to stop, and returns at once. It ends as `SINEW_STATUS_CANCELLED`, unless it ends otherwise first.
+SinewStatus sinew_job_cancel(struct SinewJob job);
+
+// Frees the job and its result. One that has not finished is cancelled, without waiting for it to stop.
+SinewStatus sinew_job_destroy(struct SinewJob job);
+
+// Why the job failed, in one line. Empty if it has not.
+SinewStatus sinew_job_get_message(struct SinewJob job, char *buffer, size_t capacity, size_t *length);
+
+// Describes the result. Set `summary->size` first.
+//
+// This and the functions below return `SINEW_STATUS_PENDING` until the job ends, and its failure if it fails.
+SinewStatus sinew_job_get_summary(struct SinewJob job, struct SinewSummary *summary);
+
+// Copies the skeleton, parents first, to an array of `capacity` joints. Pass `sizeof *joints` as `joint_size`.
+SinewStatus sinew_job_get_joints(struct SinewJob job, struct SinewJoint *joints, size_t capacity, size_t joint_size);
+
+// Copies the weights to two arrays of `capacity` elements, which has to be at least `vertex_count * influences`.
+// Each vertex's slots are heaviest first and sum to one. An unused slot has joint 0 and weight 0.
+SinewStatus sinew_job_get_weights(struct SinewJob job, uint16_t *weight_joints, float *weights, size_t capacity);
+
+// The report of a rig or check job, or of a skin job on a file: the JSON that the command line's `--json` prints.
+SinewStatus sinew_job_get_report(struct SinewJob job, char *buffer, size_t capacity, size_t *length);
+
+// What the user should be told, as lines that each end with a line feed.
+SinewStatus sinew_job_get_warnings(struct SinewJob job, char *buffer, size_t capacity, size_t *length);
+
+// Copies a preview as sRGB red, green and blue bytes, top row first: `3 * picture_width * picture_height` in all.
+SinewStatus sinew_job_get_pixels(struct SinewJob job, uint8_t *pixels, size_t capacity);
+
+// Copies a preview as a PNG file, and sets `*length` to its bytes. Pass no buffer to ask for that alone.
+SinewStatus sinew_job_get_png(struct SinewJob job, uint8_t *buffer, size_t capacity, size_t *length);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* SINEW_H */

@@ -1,0 +1,154 @@
+//! The options of each job.
+
+use std::{ffi::c_char, ptr};
+
+use crate::{
+    memory::{self, Growable},
+    status::{SinewStatus, guard, status_of},
+    types::SinewJoint,
+};
+
+const DEFAULT_INFLUENCES: u32 = 4;
+
+/// How a skeleton is found.
+#[repr(u32)]
+pub enum SinewMethod {
+    /// The best that the library has.
+    Auto = 0,
+    /// From the mesh's volume and symmetry. It needs no data.
+    Geometric = 1,
+}
+
+/// Whose names, hierarchy and bone axes the skeleton gets.
+#[repr(u32)]
+#[allow(missing_docs)]
+pub enum SinewNames {
+    Mixamo = 0,
+    Unity = 1,
+    Unreal = 2,
+    Vrm = 3,
+    /// Character Creator 4.
+    Cc4 = 4,
+    Tripo = 5,
+}
+
+/// What a rig job does with input that has a skeleton.
+#[repr(u32)]
+pub enum SinewExistingRig {
+    /// Fail with `SINEW_STATUS_ALREADY_RIGGED`.
+    Refuse = 0,
+    /// Make a new rig. Regions that the edits lock keep their old weights.
+    Replace = 1,
+    /// Add only the chains that it lacks. Its joints come first in the result. It has to have weights.
+    Keep = 2,
+}
+
+/// How to rig.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct SinewRigOptions {
+    /// `sizeof` this struct.
+    pub size: usize,
+    /// A `SinewMethod`.
+    pub method: u32,
+    /// A `SinewPlan`.
+    pub plan: u32,
+    /// A `SinewAxis`: this character's up, if it should not be detected.
+    pub up: u32,
+    /// A `SinewAxis`: the way that it faces, if that should not be detected.
+    pub forward: u32,
+    /// A `SinewNames`.
+    pub names: u32,
+    /// A `SinewExistingRig`.
+    pub existing_rig: u32,
+    /// Nonzero gives arms and legs twist bones. Off by default.
+    pub twist: u32,
+    /// Nonzero gives joints to hair, capes, skirts, jaws, eyes and shoulder plates. On by default.
+    pub attachments: u32,
+    /// The most joints, counting the root. Zero, the default, sets no budget.
+    pub max_bones: u32,
+    /// The most joints that move one vertex, from 1 to 8. By default 4.
+    pub influences: u32,
+    /// The text of an edits file, which pins joints, adds or drops chains, and binds regions. Optional.
+    pub edits: *const c_char,
+    /// The studio's own skeleton, to be fitted with its names, parents and order unchanged. Optional.
+    pub skeleton: *const SinewJoint,
+    /// Its joints, or zero.
+    pub skeleton_joint_count: usize,
+    /// Names that new joints must not take, such as those of your scene's other nodes. Optional.
+    pub reserved_names: *const *const c_char,
+    /// Up to 65,536.
+    pub reserved_name_count: usize,
+}
+
+unsafe impl Growable for SinewRigOptions {
+    const NAME: &'static str = "SinewRigOptions";
+
+    fn defaults() -> Self {
+        // SAFETY: any bits are valid.
+        Self { attachments: 1, influences: DEFAULT_INFLUENCES, ..unsafe { std::mem::zeroed() } }
+    }
+}
+
+/// How to weight a mesh to a skeleton that it already has.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct SinewSkinOptions {
+    /// `sizeof` this struct.
+    pub size: usize,
+    /// The most joints that move one vertex, from 1 to 8. By default 4.
+    pub influences: u32,
+    /// The text of an edits file. Only its regions apply. Optional.
+    pub edits: *const c_char,
+}
+
+unsafe impl Growable for SinewSkinOptions {
+    const NAME: &'static str = "SinewSkinOptions";
+
+    fn defaults() -> Self {
+        Self { size: 0, influences: DEFAULT_INFLUENCES, edits: ptr::null() }
+    }
+}
+
+/// How to draw a preview.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct SinewPreviewOptions {
+    /// `sizeof` this struct.
+    pub size: usize,
+    /// The side of each view in pixels, from 128 to 2048. By default 400.
+    pub tile_size: u32,
+    /// A `SinewAxis`: the character's up. Set both this and `forward`, or neither, which takes them from the skeleton
+    /// or else from your space. A job on a file takes neither.
+    pub up: u32,
+    /// A `SinewAxis`: the way that it faces.
+    pub forward: u32,
+    /// The heading. Optional.
+    pub title: *const c_char,
+}
+
+unsafe impl Growable for SinewPreviewOptions {
+    const NAME: &'static str = "SinewPreviewOptions";
+
+    fn defaults() -> Self {
+        Self { size: 0, tile_size: 400, up: 0, forward: 0, title: ptr::null() }
+    }
+}
+
+/// Fills options with their defaults. Pass `sizeof *options`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_rig_options_default(options: *mut SinewRigOptions, size: usize) -> SinewStatus {
+    status_of(guard(|| unsafe { memory::write(options, size, &Growable::defaults()) }))
+}
+
+/// Fills options with their defaults. Pass `sizeof *options`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_skin_options_default(options: *mut SinewSkinOptions, size: usize) -> SinewStatus {
+    status_of(guard(|| unsafe { memory::write(options, size, &Growable::defaults()) }))
+}
+
+/// Fills options with their defaults. Pass `sizeof *options`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_preview_options_default(options: *mut SinewPreviewOptions, size: usize) -> SinewStatus {
+    status_of(guard(|| unsafe { memory::write(options, size, &Growable::defaults()) }))
+}

@@ -1,0 +1,30 @@
+//! `include/sinew.h` is what cbindgen makes of this crate.
+
+use std::{env, fs, path::Path};
+
+#[test]
+fn the_committed_header_has_not_drifted() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let config = cbindgen::Config::from_file(root.join("cbindgen.toml")).unwrap();
+    // In the order that the manual reads.
+    let modules = ["status", "context", "types", "options", "start", "jobs", "results"];
+    let builder = modules
+        .iter()
+        .fold(cbindgen::Builder::new(), |builder, name| builder.with_src(root.join(format!("src/{name}.rs"))));
+    let mut generated = Vec::new();
+    builder.with_config(config).generate().unwrap().write(&mut generated);
+    let (generated, path) = (String::from_utf8(generated).unwrap(), root.join("../../include/sinew.h"));
+    if env::var_os("SINEW_UPDATE_HEADER").is_some() {
+        fs::write(&path, &generated).unwrap();
+    }
+    let committed = fs::read_to_string(path).unwrap();
+    assert!(
+        committed.lines().eq(generated.lines()),
+        "include/sinew.h is stale: run this test with SINEW_UPDATE_HEADER=1"
+    );
+
+    let sources =
+        fs::read_dir(root.join("src")).unwrap().filter_map(|entry| fs::read_to_string(entry.unwrap().path()).ok());
+    let exported: usize = sources.map(|source| source.matches("no_mangle").count()).sum();
+    assert_eq!(generated.matches("\nSinewStatus sinew_").count(), exported, "a module is missing from the list above");
+}

@@ -1,0 +1,111 @@
+// Loads the shared library as an editor does, uses it and misuses it, and unloads it.
+// Usage: c-api LIBRARY [--small]. It writes files in the current folder, and prints only what fails.
+#include <dirent.h>
+#include <dlfcn.h>
+#include <sched.h>
+
+#include "harness.h"
+
+struct Library sinew;
+
+const Space GLTF = {
+    SINEW_AXIS_POSITIVE_Y, SINEW_AXIS_POSITIVE_Z, SINEW_HANDEDNESS_RIGHT, 1, {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+const Space UNITY = {
+    SINEW_AXIS_POSITIVE_Y, SINEW_AXIS_POSITIVE_Z, SINEW_HANDEDNESS_LEFT, 1, {{-1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+const Space UNREAL = {
+    SINEW_AXIS_POSITIVE_Z, SINEW_AXIS_POSITIVE_Y, SINEW_HANDEDNESS_LEFT, 100, {{1, 0, 0}, {0, 0, 1}, {0, 1, 0}}};
+
+void fail(const char *file, int line, const char *what) {
+    fprintf(stderr, "%s:%d: failed: %s\n", file, line, what);
+    exit(EXIT_FAILURE);
+}
+
+void expect_status(SinewStatus wanted, SinewStatus found, const char *file, int line) {
+    const char *wanted_name, *found_name;
+    char text[100];
+    if (wanted == found) return;
+    sinew.status_name(wanted, &wanted_name);
+    sinew.status_name(found, &found_name);
+    snprintf(text, sizeof text, "got \"%s\", not \"%s\"", found_name, wanted_name);
+    fail(file, line, text);
+}
+
+SinewContext open_context(const Space *space, uint32_t threads) {
+    SinewContextOptions options;
+    SinewContext context;
+    MUST(sinew.context_options_default(&options, sizeof options));
+    options.up = space->up;
+    options.forward = space->forward;
+    options.handedness = space->handedness;
+    options.metres_per_unit = 1.0 / space->units_per_metre;
+    options.threads = threads;
+    MUST(sinew.context_create(&options, &context));
+    return context;
+}
+
+void to_space(const Space *space, const float metres[3], float out[3]) {
+    for (int i = 0; i < 3; i++) {
+        float sum = 0;
+        for (int axis = 0; axis < 3; axis++) sum += metres[axis] * space->axes[axis][i];
+        out[i] = sum * space->units_per_metre;
+    }
+}
+
+float distance(const float a[3], const float b[3]) { return hypotf(hypotf(a[0] - b[0], a[1] - b[1]), a[2] - b[2]); }
+
+int context_says(SinewContext context, const char *words) {
+    char message[400];
+    MUST(sinew.context_get_message(context, message, sizeof message, NULL));
+    return strstr(message, words) != NULL && strchr(message, '\n') == NULL;
+}
+
+// Zero where there is no /proc.
+static int count_threads(void) {
+    DIR *tasks = opendir("/proc/self/task");
+    int count = 0;
+    if (!tasks) return 0;
+    for (struct dirent *entry; (entry = readdir(tasks));) count += entry->d_name[0] != '.';
+    closedir(tasks);
+    return count;
+}
+
+static void test_small_library(void) {
+    SinewContext context = open_context(&UNREAL, 2);
+    SinewMesh mesh = make_figure(&UNREAL, 0.05f);
+    SinewFiles files = {sizeof files, "in.glb"};
+    SinewJob job;
+    CHECK(count_threads() <= 1);
+    EXPECT(UNSUPPORTED, sinew.rig_start(context, &mesh, NULL, &job));
+    CHECK(job.id == 0 && context_says(context, "bake"));
+    EXPECT(UNSUPPORTED, sinew.check_file_start(context, &files, &job));
+    EXPECT(INVALID_HANDLE, sinew.job_poll(job, NULL));
+    MUST(sinew.context_destroy(context));
+    free_figure(&mesh);
+}
+
+int main(int count, char **arguments) {
+    SinewLibraryInfo info = {sizeof info};
+    CHECK(count >= 2);
+    void *library = dlopen(arguments[1], RTLD_NOW);
+    if (!library) fail(__FILE__, __LINE__, dlerror());
+#define LOAD(name) CHECK((*(void **)&sinew.name = dlsym(library, "sinew_" #name)));
+    EACH_FUNCTION(LOAD)
+
+    MUST(sinew.get_library_info(&info));
+    CHECK(info.api_version == SINEW_API_VERSION && strchr(info.version, '.'));
+    CHECK(info.features == (count > 2 ? 0 : SINEW_FEATURE_BAKE));
+    if (info.features & SINEW_FEATURE_BAKE) {
+        test_results();
+        test_files();
+        test_job_control();
+        test_misuse();
+    } else {
+        test_small_library();
+    }
+
+    // The kernel may list a thread for a moment after it has been joined.
+    for (int look = 0; look < 100000 && count_threads() > 1; look++) sched_yield();
+    CHECK(count_threads() <= 1);
+    CHECK(dlclose(library) == 0);
+    return EXIT_SUCCESS;
+}
