@@ -65,8 +65,7 @@ faults! {
         "Add or rename these joints: a Unity Humanoid or VRM avatar needs them all.";
     DuplicateNames: Warning, sinew false, engine true, "Rename them: engines match clips to joints by name.";
     SeveralRoots: Warning, sinew false, engine true, "Put the joints under one root, as Unreal requires.";
-    BendsBadly: Warning, sinew false, engine true,
-        "Look at `sinew preview`. Move the joint, add edge loops there, or add twist joints for a wrist.";
+    BendsBadly: Warning, sinew false, engine true, "Look at the pose in `sinew preview`.";
 }
 
 /// Somewhere on the character.

@@ -11,8 +11,8 @@ use clap::Parser;
 use serde::Serialize;
 use sinew::{Progress, checks::Severity, files};
 
-/// The version of what `--json` prints. Fields may be added without changing it.
-const JSON_VERSION: u32 = 1;
+/// The other commands' reports carry versions of their own.
+const PREVIEW_JSON_VERSION: u32 = 1;
 const USAGE_ERROR: u8 = 2;
 
 type Outcome = Result<(), Box<dyn Error>>;
@@ -50,7 +50,8 @@ fn run(cli: &Cli) -> Outcome {
         Command::Check(args) => check(cli, args),
         Command::Preview(args) => {
             work(cli, |progress| files::preview(&args.input, &args.output, &args.options(), progress))?;
-            let report = serde_json::json!({ "output": args.output.to_string_lossy() });
+            let report =
+                serde_json::json!({ "version": PREVIEW_JSON_VERSION, "output": args.output.to_string_lossy() });
             show(cli, &report, vec![format!("wrote {}", args.output.display())])
         }
     }
@@ -79,15 +80,8 @@ fn warn(input: &Path, warnings: &[String]) {
 }
 
 fn show(cli: &Cli, report: &impl Serialize, summary: Vec<String>) -> Outcome {
-    #[derive(Serialize)]
-    struct Versioned<T> {
-        version: u32,
-        #[serde(flatten)]
-        report: T,
-    }
-
     if cli.json {
-        terminal::print(serde_json::to_string_pretty(&Versioned { version: JSON_VERSION, report })?.lines())?;
+        terminal::print(serde_json::to_string_pretty(report)?.lines())?;
     } else if !cli.quiet {
         terminal::print(summary)?;
     }

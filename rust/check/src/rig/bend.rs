@@ -47,6 +47,18 @@ impl BendTest {
         }
     }
 
+    fn advice(self) -> &'static str {
+        match self {
+            Self::ElbowSection | Self::KneeSection | Self::HipSection => {
+                "Pin the joint at the middle of the limb, or add edge loops around it."
+            }
+            Self::WristSection => "Rig again with --twist, or use dual-quaternion skinning.",
+            Self::ChestDrag => "Model the arms further from the ribs, or pin the shoulder further out.",
+            Self::Stretch => "Separate the parts that are fused there, or make that region rigid with an edit.",
+            Self::Pierced => "Copy the body's weights with `sinew skin --from-part`, or delete the hidden skin.",
+        }
+    }
+
     /// Whether the limit is a least value rather than a greatest.
     pub fn higher_is_better(self) -> bool {
         matches!(self, Self::ElbowSection | Self::KneeSection | Self::HipSection | Self::WristSection)
@@ -96,7 +108,8 @@ impl BendMeasure {
     pub(super) fn finding(&self) -> Option<Finding> {
         let Self { test, pose, value, limit, .. } = self;
         let message = format!("{}: {value:.1}% against a limit of {limit}% ({})", test.label(), pose.label());
-        (!self.passed).then(|| Finding::new(Fault::BendsBadly, message).at(self.place.clone()))
+        let finding = Finding { advice: test.advice(), ..Finding::new(Fault::BendsBadly, message) };
+        (!self.passed).then(|| finding.at(self.place.clone()))
     }
 }
 

@@ -33,7 +33,7 @@ fn a_fault_is_located_and_fails_only_a_strict_check() {
 fn a_preview_has_more_views_of_a_rig_than_of_a_bare_mesh() {
     let desk = Desk::with_rigged();
     let size_of = |name: &str| {
-        desk.succeed(&format!("preview {name}.glb -o {name}.png --size 128"));
+        assert_eq!(desk.json(&format!("preview {name}.glb -o {name}.png --size 128"))["output"], format!("{name}.png"));
         let png = desk.bytes(&format!("{name}.png"));
         [16, 20].map(|offset| u32::from_be_bytes(png[offset..offset + 4].try_into().unwrap()))
     };

@@ -93,7 +93,9 @@ impl Desk {
     }
 
     fn json(&self, line: &str) -> Value {
-        serde_json::from_str(&self.succeed(&format!("{line} --json"))).unwrap()
+        let printed = self.succeed(&format!("{line} --json"));
+        assert_eq!(printed.matches("\n  \"version\": 1,").count(), 1, "{line}");
+        serde_json::from_str(&printed).unwrap()
     }
 
     /// The one line of a command that has to fail, name `culprit` and write nothing.
