@@ -113,8 +113,8 @@ impl Body<'_> {
     /// A branch that spreads sideways flexes downwards. One that hangs or stands swings fore and aft.
     fn branch_hinge(&self, first: usize, role: Role) -> Vec3 {
         let joints = &self.skeleton.joints;
-        let links = joints.iter().filter(|joint| joint.role.is_some_and(|other| other.link(0) == role));
-        let tip = links.last().map_or(joints[first].position, |last| last.tail.unwrap_or(last.position));
+        let mut links = joints.iter().filter(|joint| joint.role.is_some_and(|other| other.link(0) == role));
+        let tip = links.next_back().map_or(joints[first].position, |last| last.tail.unwrap_or(last.position));
         let reach = (tip - joints[first].position).normalize_or_zero();
         if reach.dot(self.frame.left()).abs() > 0.45 {
             self.frame.up.cross(reach).normalize_or_zero()

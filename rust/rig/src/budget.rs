@@ -29,9 +29,9 @@ fn worth(bone: Bone) -> f32 {
         Hair | Cape | Skirt => 0.2,
         Ear | Antenna | ShoulderPlate => 0.5,
         Tail | Fin | Limb | WingFinger | Jaw | Eye => 1.0,
-        Thumb | Index | Middle | Ring | Little => 1.5,
+        Thumb | Middle | Ring | Little => 1.5,
         Wing | Toes => 2.0,
-        Spine | Shoulder => 3.0,
+        Spine | Shoulder | Index => 3.0,
         _ => 5.0,
     }
 }
@@ -52,7 +52,9 @@ pub(crate) fn keep_budget(draft: &mut Draft, most: usize, edited: &[Role]) -> Re
         )));
     }
     while draft.skeleton.joints.len() >= most {
-        let each = |cut: &Cut| cut.loss / cut.joints.len() as f32;
+        // Joints cut beyond the budget are no gain.
+        let excess = draft.skeleton.joints.len() + 1 - most;
+        let each = |cut: &Cut| cut.loss / cut.joints.len().min(excess) as f32;
         let Some(cut) = cuts(draft, edited).into_values().min_by(|a, b| each(a).total_cmp(&each(b))) else { break };
         let merges =
             cut.joints.iter().any(|&joint| draft.skeleton.joints[joint].role.is_some_and(|role| role.link == 0));

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use glam::Vec3;
 use sinew_core::{Bone, Joint, Mesh, Role, Skeleton, Skin};
 
 use crate::{
-    Convention, Draft, Edits,
+    Draft, Edits,
     chains::{Chain, chains, distance_to_segment, is_cloth, is_digit, length, point_along},
     convention::make_unique,
     weights::Rows,
@@ -38,7 +39,10 @@ pub fn graft(
         let root = fresh.skeleton.joints[chain.joints[0]].position;
         if edits.chains.iter().any(|wanted| wanted.points.first() == Some(&root)) {
             groups.entry(0).or_default().extend(chain.joints);
-        } else if let Some(rank) = rank.filter(|&rank| rank > 0 && is_lacking(old, &fresh.skeleton, &chain)) {
+        } else if let Some(rank) = rank
+            .filter(|&rank| rank > 0 && is_lacking(old, &fresh.skeleton, &chain))
+            .filter(|_| is_credible(mesh, (old, old_skin), &fresh.skeleton, &chain))
+        {
             groups.entry(rank).or_default().extend(chain.joints);
         }
     }
@@ -52,13 +56,12 @@ pub fn graft(
     added.sort_unstable();
 
     let (mut skeleton, mut places) = (old.clone(), vec![None; fresh.skeleton.joints.len()]);
-    let bare = Convention::of(old) == Some(Convention::Mixamo);
-    let prefix = old.find(Role::centre(Bone::Hips)).map(|hips| namespace(&old.joints[hips].name)).filter(|_| bare);
+    let prefix = old.find(Role::centre(Bone::Hips)).map_or("", |hips| namespace(&old.joints[hips].name));
     for index in added {
         let joint = &fresh.skeleton.joints[index];
         let parent = joint.parent.and_then(|parent| places[parent]);
         let parent = parent.unwrap_or_else(|| anchor(mesh, (old, old_skin), &fresh.skeleton, index));
-        let name = prefix.map_or(joint.name.clone(), |prefix| joint.name.replacen("mixamorig:", prefix, 1));
+        let name = joint.name.replacen("mixamorig:", prefix, 1);
         let role = joint.role.filter(|&role| old.find(role).is_none());
         places[index] = Some(skeleton.push(Joint { name, parent: Some(parent), role, ..joint.clone() }));
     }
@@ -93,16 +96,35 @@ fn is_lacking(old: &Skeleton, fresh: &Skeleton, chain: &Chain) -> bool {
     !old.joints.iter().filter(|joint| joint.deforms).filter(could_serve).any(serves)
 }
 
+/// Whether the old rig, whose maker knew what the character is, allows for such a chain.
+fn is_credible(mesh: &Mesh, (old, skin): (&Skeleton, &Skin), fresh: &Skeleton, chain: &Chain) -> bool {
+    let has = |bone: Bone| old.joints.iter().any(|joint| joint.role.is_some_and(|role| role.bone == bone));
+    match (chain.role.bone, old.find(Role::centre(Bone::Head))) {
+        (Bone::Fin, _) => !has(Bone::UpperArm) && !has(Bone::UpperLeg),
+        (Bone::WingFinger, _) => {
+            let wing = Role::new(Bone::Wing, chain.role.side);
+            chains(fresh).iter().any(|chain| chain.role == wing && is_lacking(old, fresh, chain))
+        }
+        (Bone::Ear | Bone::Antenna | Bone::Eye | Bone::Jaw, Some(head)) => {
+            let tip = point_along(&chain.line(fresh), 1.0);
+            old.lineage(mover(mesh, skin, tip)).any(|joint| joint == head)
+        }
+        _ => true,
+    }
+}
+
 /// The old joint that a new chain hangs from: the same head, hand or hips, or else what moves the mesh at its root.
 fn anchor(mesh: &Mesh, (old, skin): (&Skeleton, &Skin), fresh: &Skeleton, root: usize) -> usize {
     let parent = fresh.lineage(root).skip(1).find_map(|above| fresh.joints[above].role);
     let certain = parent.filter(|role| matches!(role.bone, Bone::Head | Bone::Hand | Bone::Hips));
-    certain.and_then(|role| old.find(role)).unwrap_or_else(|| {
-        let distance = |vertex: usize| mesh.positions[vertex].distance_squared(fresh.joints[root].position);
-        let nearest = (0..mesh.positions.len()).min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
-        let heaviest = nearest.and_then(|vertex| skin.of(vertex).max_by(|a, b| a.1.total_cmp(&b.1)));
-        heaviest.map_or(0, |(joint, _)| joint)
-    })
+    certain.and_then(|role| old.find(role)).unwrap_or_else(|| mover(mesh, skin, fresh.joints[root].position))
+}
+
+/// The joint that has most weight on the vertex nearest to a point.
+fn mover(mesh: &Mesh, skin: &Skin, point: Vec3) -> usize {
+    let distance = |vertex: usize| mesh.positions[vertex].distance_squared(point);
+    let nearest = (0..mesh.positions.len()).min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+    nearest.and_then(|vertex| skin.of(vertex).max_by(|a, b| a.1.total_cmp(&b.1))).map_or(0, |(joint, _)| joint)
 }
 
 /// The new chains take the share that they have in the fresh skin, and the old weights divide the rest.

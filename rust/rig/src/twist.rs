@@ -29,26 +29,29 @@ pub(crate) fn twist_of(limb: Role) -> Option<Role> {
 
 /// Adds twist joints to arms and legs, both sides at once, while the skeleton stays within `most` joints.
 pub(crate) fn add_twists(draft: &mut Draft, convention: Convention, most: usize) {
-    let (stations, chained): (&[f32], bool) = match convention {
-        Convention::Unreal => (&[1.0 / 3.0, 2.0 / 3.0], false),
-        Convention::Cc4 | Convention::Tripo => (&[0.0, 0.5], true),
-        _ => (&[0.5], false),
-    };
+    let chained = matches!(convention, Convention::Cc4 | Convention::Tripo);
     let mut left_out = false;
     for (bone, _) in TWISTS {
+        // Where each twist bone starts and ends. An upper bone's holds the shoulder or hip still, and a lower bone's
+        // follows the hand or foot.
+        let spans: &[[f32; 2]] = match (convention, bone) {
+            (Convention::Unreal, _) => &[[1.0 / 3.0, 2.0 / 3.0], [2.0 / 3.0, 1.0]],
+            _ if chained => &[[0.0, 0.5], [0.5, 1.0]],
+            (_, Bone::UpperArm | Bone::UpperLeg) => &[[0.0, 1.0 / 3.0]],
+            _ => &[[0.5, 1.0]],
+        };
         let limb = |(index, joint): (usize, &Joint)| {
             let role = joint.role.filter(|role| role.bone == bone).and_then(twist_of)?;
             Some((index, role, joint.position, joint.tail?))
         };
         let limbs: Vec<_> = draft.skeleton.joints.iter().enumerate().filter_map(limb).collect();
-        if draft.skeleton.joints.len() + limbs.len() * stations.len() > most {
+        if draft.skeleton.joints.len() + limbs.len() * spans.len() > most {
             left_out = true;
             continue;
         }
         for (mut parent, role, start, end) in limbs {
-            for (link, &station) in stations.iter().enumerate() {
-                let tail = start.lerp(end, stations.get(link + 1).copied().unwrap_or(1.0));
-                let joint = Joint::with_role(role.link(link as u8), Some(parent), start.lerp(end, station), tail);
+            for (link, &[from, to]) in (0..).zip(spans) {
+                let joint = Joint::with_role(role.link(link), Some(parent), start.lerp(end, from), start.lerp(end, to));
                 let added = draft.skeleton.push(Joint { kind: JointKind::Twist, ..joint });
                 parent = if chained { added } else { parent };
             }

@@ -85,6 +85,7 @@ pub fn extend_rig(
 /// Options for a fresh rig that agrees with a kept one about left, right and names.
 fn options_beside(kept: &Skeleton, options: &RigOptions) -> RigOptions {
     let mut fresh = RigOptions { max_bones: None, previous: None, ..options.clone() };
+    fresh.plan = options.plan.or(sinew_check::is_humanoid(kept).then_some(BodyPlan::Biped));
     fresh.names = Convention::of(kept).unwrap_or(options.names);
     // Regions name the kept rig's joints, so they are applied after the graft.
     for region in &mut fresh.edits.regions {

@@ -27,11 +27,13 @@ pub fn implied_frame(skeleton: &Skeleton) -> Option<Frame> {
     } else {
         None
     };
+    let has = |bone: Bone| all(bone).next().is_some();
+    let floats_upright =
+        !has(Bone::Leg) && (has(Bone::UpperArm) || has(Bone::UpperLeg) || (has(Bone::Wing) && !has(Bone::Tail)));
     // Legs say little when they crouch, and a trunk when it is level, but their sum points up either way.
-    let has_arms = all(Bone::UpperArm).chain(all(Bone::UpperLeg)).chain(all(Bone::Wing)).next().is_some();
     let up = match upright.and_then(Vec3::try_normalize) {
         Some(rise) => snap(rise + 0.5 * trunk.normalize_or_zero(), left),
-        None if all(Bone::Leg).next().is_none() && has_arms && all(Bone::Tail).next().is_none() => snap(trunk, left),
+        None if floats_upright => snap(trunk, left),
         None => snap(leg_rise(skeleton) + 0.5 * left.cross(-trunk).normalize_or_zero(), left),
     }?;
     Some(Frame { up, forward: left.cross(up) })

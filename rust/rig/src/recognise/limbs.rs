@@ -12,12 +12,14 @@ type Stations = [Option<usize>; 3];
 pub(super) fn arm(tree: &Tree, limb: &Limb, found: &mut Found) {
     let (path, role) = (&limb.path, |bone| Role::new(bone, limb.side));
     let [upper, lower, mut hand] = stations(tree, path, [Bone::UpperArm, Bone::LowerArm, Bone::Hand], Word::Arm);
-    // A joint that follows the forearm is the hand, unless it is one of several fingers.
+    // A joint that follows the forearm is the hand, unless it is one of several fingers or bones of the palm.
+    let mut wrist = hand.or(lower).map(|at| path[at]);
     if let (Some(lower), Some(at)) = (lower, hand)
         && !tree.hints[path[at]].is(Bone::Hand)
-        && tree.children[path[lower]].len() > 1
+        && let siblings @ [_, _, ..] = &tree.children[path[lower]][..]
     {
-        hand = None;
+        let palms = siblings.iter().filter(|&&joint| tree.word(joint) == Some(Word::Palm));
+        (hand, wrist) = (hand.filter(|_| palms.eq([&path[at]])), Some(path[lower]));
     }
     if upper.is_some_and(|upper| upper > 0) {
         found.claim(path[0], role(Bone::Shoulder));
@@ -27,8 +29,8 @@ pub(super) fn arm(tree: &Tree, limb: &Limb, found: &mut Found) {
             found.claim(path[at], role(bone));
         }
     }
-    if let Some(at) = hand.or(lower) {
-        fingers(tree, path[at], limb.side, found);
+    if let Some(wrist) = wrist {
+        fingers(tree, wrist, limb.side, found);
     }
 }
 
@@ -104,6 +106,10 @@ fn fingers(tree: &Tree, hand: usize, side: Side, found: &mut Found) {
         let thumb = chains[0][chains[0].len() / 2];
         chains[1..].sort_by(|a, b| tree.distance(thumb, a[0]).total_cmp(&tree.distance(thumb, b[0])));
         bones = FINGERS.into_iter().skip(usize::from(chains.len() == 1)).map(Some).collect();
+    }
+    let plain = chains.iter().position(|chain| named(chain).is_none() && tree.word(chain[0]) == Some(Word::Finger));
+    if let Some(bone @ None) = plain.and_then(|at| bones.get_mut(at)) {
+        *bone = Some(Bone::Index);
     }
     let mitten = bones.iter().take(chains.len()).filter(|&&bone| bone != Some(Bone::Thumb)).count() == 1;
     for (chain, bone) in chains.iter().zip(bones) {

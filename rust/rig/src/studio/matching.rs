@@ -85,9 +85,12 @@ impl Matching {
                 from.insert(0, their_hips);
                 onto.insert(0, our_hips);
             }
-            let total = length(&from).max(f32::MIN_POSITIVE);
-            let stations = usize::from(lead.is_some())..from.len();
-            points = stations.map(|station| point_along(&onto, length(&from[..=station]) / total)).collect();
+            let mut stations = shares(&from);
+            if is_hinged(theirs.role.bone) {
+                stations = onto_joints(&stations, &shares(&onto));
+            }
+            points =
+                stations.into_iter().skip(usize::from(lead.is_some())).map(|share| point_along(&onto, share)).collect();
         }
         for (&joint, pair) in theirs.joints.iter().zip(points.windows(2)) {
             self.targets[joint] = Some(Target { position: pair[0], tail: pair[1] });
@@ -102,6 +105,43 @@ impl Matching {
     }
 }
 
+/// Whether a chain bends at particular places, as a leg does and a tail does not.
+fn is_hinged(bone: Bone) -> bool {
+    is_digit(bone) || matches!(bone, Bone::Leg | Bone::Wing | Bone::UpperArm | Bone::UpperLeg)
+}
+
+/// How far along a line each of its points is, from 0 to 1.
+fn shares(line: &[Vec3]) -> Vec<f32> {
+    let total = length(line).max(f32::MIN_POSITIVE);
+    (0..line.len()).map(|point| length(&line[..=point]) / total).collect()
+}
+
+/// Slides stations along a limb so that as many as can lie on its `joints`. The others keep their place between.
+fn onto_joints(stations: &[f32], joints: &[f32]) -> Vec<f32> {
+    if stations.len() <= joints.len() {
+        return nearest_in_order(stations, joints).into_iter().map(|joint| joints[joint]).collect();
+    }
+    let (mut slid, chosen) = (stations.to_vec(), nearest_in_order(joints, stations));
+    for (ends, onto) in chosen.windows(2).zip(joints.windows(2)) {
+        let (start, span) = (stations[ends[0]], (stations[ends[1]] - stations[ends[0]]).max(f32::MIN_POSITIVE));
+        for station in ends[0]..=ends[1] {
+            slid[station] = onto[0] + (onto[1] - onto[0]) * (stations[station] - start) / span;
+        }
+    }
+    slid
+}
+
+/// For each of a few shares, a different one of many: in order, with first on first and last on last.
+fn nearest_in_order(few: &[f32], many: &[f32]) -> Vec<usize> {
+    let mut chosen = vec![0];
+    for (index, share) in few.iter().enumerate().skip(1) {
+        let last = many.len() - (few.len() - index);
+        let first = if index + 1 == few.len() { last } else { chosen[index - 1] + 1 };
+        chosen.extend((first..=last).min_by(|&a, &b| (many[a] - share).abs().total_cmp(&(many[b] - share).abs())));
+    }
+    chosen
+}
+
 /// The chains that leave the body, with the bones of each arm and leg joined into one.
 fn limbs(chains: Vec<Chain>) -> Vec<Chain> {
     use Bone::*;
@@ -114,6 +154,6 @@ fn limbs(chains: Vec<Chain>) -> Vec<Chain> {
         }
     }
     let is_limb = |bone| is_cloth(bone) || matches!(bone, Leg | Tail | Wing | WingFinger | Fin | Ear | Antenna | Limb);
-    limbs.extend(chains.into_iter().filter(|chain| is_limb(chain.role.bone) && !is_digit(chain.role.bone)));
+    limbs.extend(chains.into_iter().filter(|chain| is_limb(chain.role.bone)));
     limbs
 }

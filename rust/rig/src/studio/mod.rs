@@ -94,10 +94,10 @@ impl Draft {
                 leads_to[parent] = Some(index);
             }
         }
-        for index in 0..skeleton.joints.len() {
+        for (index, next) in leads_to.into_iter().enumerate() {
             let joint = &skeleton.joints[index];
             let above = skeleton.lineage(index).skip(1).find(|&above| is_placed(above));
-            let next = leads_to[index].map(|next| skeleton.joints[next].position);
+            let next = next.map(|next| skeleton.joints[next].position);
             let (deforms, tail) = match (matching.targets[index], above) {
                 (Some(target), _) => (true, Some(target.tail)),
                 (None, Some(limb)) if joint.kind == JointKind::Twist => (twist, matching.targets[limb].map(|t| t.tail)),

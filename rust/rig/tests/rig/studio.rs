@@ -77,3 +77,22 @@ fn chains_of_another_length_are_spread_along_ours() {
     assert!(tip(&skeleton).distance(tip(truth)) < 1e-4);
     assert!(!with_role(&skeleton, "left_wing").deforms);
 }
+
+#[test]
+fn a_leg_with_more_or_fewer_joints_still_bends_where_ours_does() {
+    let truth = &character(Preset::Quadruped).skeleton;
+    let leg = |skeleton: &Skeleton| -> Vec<Vec3> {
+        let chain =
+            sinew_rig::chains(skeleton).into_iter().find(|chain| chain.role.to_string() == "left_leg1").unwrap();
+        chain.joints.into_iter().map(|joint| skeleton.joints[joint].position).collect()
+    };
+    let is_within = |few: &[Vec3], many: &[Vec3]| few.iter().all(|a| many.iter().any(|b| a.distance(*b) < 1e-4));
+    let mut few = draft(Preset::Quadruped);
+    few.finish(&Finish { max_bones: Some(16), ..plain(Convention::Unity) }).unwrap();
+    assert!((2..leg(truth).len()).contains(&leg(&few.skeleton).len()));
+    assert!(is_within(&leg(&fitted(&few.skeleton, Preset::Quadruped)), &leg(truth)));
+
+    let before = leg(&few.skeleton);
+    few.fit_studio(&studio_rig(Preset::Dragon, Convention::Unity), &plain(Convention::Unity)).unwrap();
+    assert!(before.len() < leg(&few.skeleton).len() && is_within(&before, &leg(&few.skeleton)));
+}

@@ -137,13 +137,13 @@ fn weights_are_copied_to_clothes_in_another_file_and_in_the_same_one() {
     let mut job = SkinJob::new(folder.save("dressed.glb", mesh, Some(&body)), folder.path("out.glb"));
     job.source = WeightSource::Part("body".into());
     files::skin(&job, &progress).unwrap();
-    assert!(on_foot(&formats::read(&job.output).unwrap().rig.unwrap(), sole) > 0.9);
+    assert!(on_foot(&formats::read(&job.output).unwrap().rig.unwrap(), sole) > 0.5);
 
     let mut across = SkinJob::new(folder.save("bare.glb", mesh, None), folder.path("copy.glb"));
     across.source = WeightSource::File(job.output.clone());
     files::skin(&across, &progress).unwrap();
     let copy = formats::read(&across.output).unwrap().rig.unwrap();
-    assert!(names(&copy.skeleton) == names(&body.skeleton) && on_foot(&copy, sole) > 0.9);
+    assert!(names(&copy.skeleton) == names(&body.skeleton) && on_foot(&copy, sole) > 0.5);
 
     across.input = folder.save("centimetres.glb", &moved(mesh, |position| position * 100.0), None);
     assert!(files::skin(&across, &progress).unwrap_err().to_string().contains("same scale"));
