@@ -4,6 +4,8 @@
 pub const MAX_BYTES: usize = 2 << 30;
 /// The most nodes in a scene.
 pub const MAX_NODES: usize = 200_000;
+/// The most scenes in a glTF file.
+pub const MAX_SCENES: usize = 256;
 /// The most entries in a ZIP archive.
 pub const MAX_ARCHIVE_ENTRIES: usize = 20_000;
 /// The most that a large entry of a ZIP archive may grow by. Meshes as text reach about 20.

@@ -87,6 +87,7 @@ impl Layout {
         let tree = Tree::of(gltf)?;
         let instances = instances(gltf, &tree, warnings)?;
         let joints = Joints::of(gltf, &tree, &instances)?;
+        warnings.extend(joints.repeated_names(gltf));
         let mut blocks = find_blocks(gltf, &instances)?;
         let mut mesh = Mesh::default();
         let mut weights = WeightReader::new(gltf, &tree, &joints, &blocks);

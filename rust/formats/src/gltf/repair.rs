@@ -9,6 +9,7 @@ use super::{
     Component, Gltf, Usage,
     json::{index, numbers, remove, visit},
 };
+use crate::error::check_counts;
 
 /// The validator lets a unit vector's length be off by a little more than this.
 const UNIT_TOLERANCE: f32 = 0.005;
@@ -17,7 +18,9 @@ pub(super) fn repair(gltf: &mut Gltf, warnings: &mut Vec<String>) -> Result<()> 
     for accessor in
         accessors(gltf, &["meshes/*/primitives/*/attributes/POSITION", "meshes/*/primitives/*/targets/*/POSITION"])
     {
-        if gltf.accessor(&accessor.into())?.1.component == Component::F32 {
+        let shape = gltf.accessor(&accessor.into())?.1;
+        check_counts(shape.count, 0)?;
+        if shape.component == Component::F32 {
             let points = gltf.vectors(&accessor.into())?;
             gltf.set_bounds(accessor, &points);
         }

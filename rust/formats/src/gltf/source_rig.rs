@@ -61,6 +61,15 @@ impl Joints {
         self.carrier[node].is_some_and(|joint| self.nodes[joint] == node)
     }
 
+    /// A warning, if joints share a name.
+    pub(super) fn repeated_names(&self, gltf: &Gltf) -> Option<String> {
+        let mut seen = FxHashSet::default();
+        let names = self.nodes.iter().map(|&node| text(&gltf.json["nodes"][node]["name"]));
+        let mut repeats = names.filter(|name| !name.is_empty() && !seen.insert(*name));
+        let (first, count) = (repeats.next()?, 1 + repeats.count());
+        Some(format!("joint names repeat, such as {first:?} ({count} in all): engines match clips to joints by name"))
+    }
+
     pub(super) fn skeleton(&self, gltf: &Gltf, tree: &Tree) -> Result<Option<Skeleton>> {
         if self.nodes.is_empty() {
             return Ok(None);

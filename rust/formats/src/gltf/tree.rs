@@ -8,7 +8,10 @@ use super::{
     Gltf,
     json::{self, items},
 };
-use crate::{error::invalid, limits::MAX_NODES};
+use crate::{
+    error::invalid,
+    limits::{MAX_NODES, MAX_SCENES},
+};
 
 /// Each node's place in the hierarchy.
 #[derive(Clone, Debug)]
@@ -27,6 +30,9 @@ impl Tree {
         let count = nodes.len();
         if count > MAX_NODES {
             return Err(Error::LimitExceeded(format!("the scene has {count} nodes; the limit is {MAX_NODES}")));
+        }
+        if gltf.list("scenes").len() > MAX_SCENES {
+            return Err(Error::LimitExceeded(format!("the file has too many scenes; the limit is {MAX_SCENES}")));
         }
         let mut parents = vec![None; count];
         for (parent, node) in nodes.iter().enumerate() {

@@ -33,7 +33,8 @@ pub(crate) fn load_fbx(bytes: &[u8], neighbours: &mut Neighbours, warnings: &mut
         use_blender_pbr_material: true,
         ..options()
     };
-    let scene = ufbx::load_memory(without_bom(bytes), options).map_err(|error| failure("FBX", &error))?;
+    let bytes = if bytes.starts_with(b"Kaydara") { bytes.into() } else { plain_text(bytes) };
+    let scene = ufbx::load_memory(&bytes, options).map_err(|error| failure("FBX", &error))?;
     if scene.anim_layers.iter().any(|layer| !layer.anim_props.is_empty()) {
         warnings.push("the FBX file's animation is not carried over".into());
     }
@@ -43,18 +44,23 @@ pub(crate) fn load_fbx(bytes: &[u8], neighbours: &mut Neighbours, warnings: &mut
 pub(crate) fn load_obj(bytes: &[u8], neighbours: &mut Neighbours, warnings: &mut Vec<String>) -> Result<Gltf> {
     let bytes = &*plain_text(bytes);
     let library = material_libraries(bytes, neighbours, warnings)?;
-    let options = LoadOpts { file_format: FileFormat::Obj, obj_mtl_data: ufbx::BlobOpt::Ref(&library), ..options() };
-    let scene = ufbx::load_memory(bytes, options).map_err(|error| failure("OBJ", &error))?;
+    let load = |library: &[u8]| {
+        let options = LoadOpts { file_format: FileFormat::Obj, obj_mtl_data: ufbx::BlobOpt::Ref(library), ..options() };
+        ufbx::load_memory(bytes, options).map_err(|error| failure("OBJ", &error))
+    };
+    let scene = match load(&library) {
+        Err(_) if !library.is_empty() => {
+            warnings.push("the material file is damaged, so its materials are plain".into());
+            load(&[])
+        }
+        loaded => loaded,
+    }?;
     convert(&scene, neighbours, warnings)
 }
 
-fn without_bom(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
-}
-
-/// ufbx ends lines only at line feeds.
+/// ufbx skips no byte-order mark, and ends lines only at line feeds.
 fn plain_text(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let text = without_bom(bytes);
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     match text.contains(&b'\n') {
         true => text.into(),
         false => text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect(),

@@ -13,7 +13,7 @@ fn png() -> Vec<u8> {
 }
 
 pub fn skinned() -> String {
-    include_str!("skinned.fbx").replace("PICTURE", &base64::prelude::BASE64_STANDARD.encode(png()))
+    include_str!("skinned.fbx").replace('\r', "").replace("PICTURE", &base64::prelude::BASE64_STANDARD.encode(png()))
 }
 
 #[test]
@@ -34,6 +34,13 @@ fn an_fbx_arrives_in_metres_and_y_up_with_its_skin_shapes_and_texture() {
         assert_close(&written.rows(&primitive["targets"][0]["POSITION"])[1..3], &[Vec3::ZERO, Vec3::Y * 0.5]);
         assert_eq!(written.json["meshes"][0]["extras"]["targetNames"], json!(["smile"]));
         assert_eq!(written.image(&written.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]), png());
+    }
+}
+
+#[test]
+fn text_fbx_may_be_saved_any_way() {
+    for text in crate::obj_stl_zip::spellings(&skinned()) {
+        assert_close(&read_bytes("a.fbx", text.into()).unwrap().mesh.positions, &CORNERS);
     }
 }
 

@@ -32,7 +32,7 @@ pub fn binary_stl() -> Vec<u8> {
 }
 
 /// The ways in which editors and other systems save one text.
-fn spellings(text: &str) -> [String; 6] {
+pub fn spellings(text: &str) -> [String; 6] {
     [
         text.into(),
         text.replace('\n', "\r\n"),
@@ -64,6 +64,13 @@ fn an_obj_keeps_its_vertex_order_uvs_and_texture() {
         assert_eq!(slot["extensions"]["KHR_texture_transform"], json!({"scale": [2.0, 2.0], "offset": [0.0, -1.0]}));
         assert_eq!(written.rows::<Vec2>(&written.primitive(0)["attributes"]["TEXCOORD_0"])[0], Vec2::new(0.25, 0.875));
     }
+}
+
+#[test]
+fn a_damaged_material_file_is_a_warning() {
+    let document =
+        read_bytes("a.zip", zip(&[("a.obj", OBJ.as_bytes()), ("my paint.mtl", b"newmtl \nKd 1 0 0\n")])).unwrap();
+    assert!(document.mesh.triangles == FACES && document.warnings[0].contains("damaged"));
 }
 
 #[test]

@@ -57,6 +57,16 @@ fn a_source_rig_has_parents_first_and_carries_rigid_meshes() {
 }
 
 #[test]
+fn repeated_joint_names_are_reported_and_left_in_the_file() {
+    let mut source = Source::rigged();
+    source.json["nodes"][3]["name"] = "Pelvis".into();
+    let document = source.read();
+    let rig = document.rig.as_ref().unwrap();
+    assert!(document.warnings[0].contains("\"Pelvis\"") && rig.skeleton.joints[1].name == "Pelvis_1");
+    assert_eq!(Written::new(document.with_weights(&rig.skin).unwrap()).node_names()[2..4], ["Pelvis", "Pelvis"]);
+}
+
+#[test]
 fn a_rest_pose_that_is_not_the_bind_pose_is_what_is_shown_and_kept() {
     let mut source = Source::rigged();
     source.json["nodes"][3]["rotation"] = json!(Quat::from_rotation_z(std::f32::consts::FRAC_PI_2));
