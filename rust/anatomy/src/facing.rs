@@ -7,7 +7,7 @@ use sinew_core::{Axis, BodyPlan, Frame};
 use crate::{
     body::Body,
     layout::Layout,
-    measure::{centroid, peak, ramp, span},
+    measure::{centroid, lerp, peak, ramp, span},
     reading::View,
     spine::Spine,
 };
@@ -55,8 +55,11 @@ pub(crate) fn stances(
         pairs.filter(|&frame| frame.left()[axis] != 0.0 && allowed(frame)).collect::<Vec<_>>()
     };
     let best = peak((0..3).filter(|&axis| !frames(axis).is_empty()).map(|axis| clues.symmetry[axis]));
-    let is_open =
-        |&axis: &usize| !frames(axis).is_empty() && (best < 0.75 || clues.symmetry[axis] > best - SYMMETRY_MARGIN);
+    // A snake that winds over the floor mirrors best from top to bottom.
+    let is_planar = clues.body.bounds.extent().min_element() < 3.0 * clues.body.girth && clues.body.girth < 0.07;
+    let is_open = |&axis: &usize| {
+        !frames(axis).is_empty() && (best < 0.75 || is_planar || clues.symmetry[axis] > best - SYMMETRY_MARGIN)
+    };
     let across = |axis: usize| {
         let lateral = Vec3::AXES[axis];
         let layout = Layout::new(clues.body, lateral, clues.mirrored && axis == 0);
@@ -143,13 +146,13 @@ fn cues(clues: &Clues, view: &View, plan: Option<BodyPlan>, symmetry: f32) -> [f
     let lowest = centroid(clues.samples.iter().copied().filter(|point| point.dot(up) < floor + 0.06 * height));
     let many_legs = evidence(BodyPlan::Quadruped).max(evidence(BodyPlan::Hexapod)).max(evidence(BodyPlan::Octopod));
     [
-        symmetry,
+        lerp(symmetry, 1.0, evidence(BodyPlan::Serpent)),
         pairs.iter().map(|pair| pair.length() * (1.0 - pair.mismatch)).sum::<f32>().min(1.0),
         reading.standing,
         reading.humanoid,
         many_legs,
         evidence(BodyPlan::Avian) * level,
-        evidence(BodyPlan::Aquatic).max(evidence(BodyPlan::Serpent)) * contrast(extent(forward), extent(up)),
+        evidence(BodyPlan::Serpent) * contrast(extent(forward), extent(up)),
         reading.legless,
         evidence(plan),
         signed(all_detail.dot(forward), 0.2 * extent(forward)),

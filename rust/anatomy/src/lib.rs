@@ -11,6 +11,7 @@ mod facing;
 mod figure;
 mod layout;
 mod limb;
+mod matching;
 mod measure;
 mod props;
 mod reading;

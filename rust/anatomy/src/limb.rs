@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::{
     body::Body,
     curve::Curve,
-    measure::{least, median, most, peak},
+    measure::{centroid, least, median, most, peak, span},
     section::{self, Section},
 };
 
@@ -13,6 +13,11 @@ use crate::{
 const CLEAR_SHARE: f32 = 0.85;
 /// Branches that fork past this share of a limb's route are its digits.
 const DIGITS_FROM: f32 = 0.42;
+/// A membrane is thinner than this share of the body's girth, and at least this many times as wide as it is thick.
+const SHEET_GIRTH: f32 = 0.33;
+const SHEET_FLATNESS: f32 = 4.0;
+/// A cube's corner gains 0.9 in radius for each unit of length, and a pointed ear about 0.35.
+const CORNER_SLOPE: f32 = 0.6;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Limb {
@@ -32,28 +37,15 @@ pub(crate) struct Limb {
     pub breadth: f32,
     /// Its typical ratio of width to thickness.
     pub flatness: f32,
-    /// Its volume.
-    pub bulk: f32,
 }
 
 impl Limb {
     /// The limb that runs from the node `fork` to the tip of a branch. Branches marked `taken` are left alone.
     pub fn new(body: &Body, fork: usize, branch: usize, taken: &[bool]) -> Self {
         let path = body.tree.path(fork, body.tree.branches[branch].tip());
-        let (mut nodes, branches) = gather(body, &path, branch, taken);
         let route = body.curve(&path);
-        let probe = |index: usize| {
-            let (point, mut own, mut all) = (route.points[index], 0.0, 0.0);
-            let depth = body.depth(point);
-            let normal = route.tangent(route.arc(index), depth.max(3.0 * body.cell()));
-            section::cut(&body.volume, point, normal, 2.5 * depth + 0.12, |cell, _| {
-                own += f32::from(body.owner(cell).is_some_and(|owner| nodes[owner]));
-                all += 1.0;
-                true
-            });
-            own >= CLEAR_SHARE * all
-        };
-        let clear: Vec<bool> = (0..route.points.len()).map(probe).collect();
+        let (mut nodes, branches) = gather(body, &path, &route, branch, taken);
+        let clear: Vec<bool> = (0..route.points.len()).map(|index| is_clear(body, &nodes, &route, index)).collect();
         // The split that best parts buried cuts from clear ones, so that a contact further out does not matter.
         let misfits = |&split: &usize| {
             1.5 * clear[..split].iter().filter(|&&clear| clear).count() as f32
@@ -62,14 +54,13 @@ impl Limb {
         let base = least(0..clear.len() - 1, misfits).unwrap_or(0);
         let (stem, free) = (route.between(0.0, route.arc(base)), Curve::new(route.points[base..].iter().copied()));
         let (line, sections) = centre_line(body, &nodes, &free);
+        let line = square_end(body, &nodes, line, &sections);
         let buried = path.iter().take_while(|&&node| route.project(body.position(node)) < route.arc(base));
         buried.for_each(|&node| nodes[node] = false);
-        let step = line.length() / sections.len() as f32;
         Self {
             radius: median(sections.iter().map(Section::radius)),
             breadth: median(sections.iter().map(|section| section.major)),
             flatness: median(sections.iter().map(|section| section.major / section.minor)),
-            bulk: sections.iter().map(|section| section.area * step).sum(),
             line,
             sections,
             stem,
@@ -100,6 +91,11 @@ impl Limb {
         self.length() / (2.0 * self.radius)
     }
 
+    /// Whether it widens as fast as the corner of a box does.
+    pub fn is_corner(&self) -> bool {
+        self.radius_between(0.1, 0.3) - self.radius_between(0.7, 0.9) > CORNER_SLOPE * 0.6 * self.length()
+    }
+
     /// The typical radius between two shares of the length.
     pub fn radius_between(&self, from: f32, to: f32) -> f32 {
         let last = (self.sections.len() - 1) as f32;
@@ -111,45 +107,77 @@ impl Limb {
         let along = |section: &Section| section.centre.dot(direction) + 0.5 * section.minor;
         most(self.sections.iter().map(along), |&value| value).unwrap_or(0.0).max(self.tip().dot(direction))
     }
+}
 
-    /// The widest half width.
-    pub fn widest(&self) -> f32 {
-        peak(self.sections.iter().map(|section| section.major))
-    }
+/// Whether the cut across a route holds little but the limb. If it touches something, the cut may stop at its own skin.
+fn is_clear(body: &Body, nodes: &[bool], route: &Curve, index: usize) -> bool {
+    let (point, volume) = (route.points[index], &body.volume);
+    let depth = body.depth(point);
+    let normal = route.tangent(route.arc(index), depth.max(3.0 * body.cell()));
+    let own_cut = |stops_at_skin: bool| {
+        let (mut own, mut all) = (0.0, 0.0);
+        let cut = section::cut(volume, point, normal, 2.5 * depth + 0.12, |cell, _| {
+            let admitted = !(stops_at_skin && volume.is_wall(cell));
+            own += f32::from(admitted && body.owner(cell).is_some_and(|owner| nodes[owner]));
+            all += f32::from(admitted);
+            admitted
+        });
+        (own >= CLEAR_SHARE * all).then_some(cut)
+    };
+    // A pocket between the plates of a trunk is far smaller than the trunk is deep.
+    own_cut(false).is_some()
+        || own_cut(true)
+            .is_some_and(|cut| cut.radius() + 1.5 * body.cell() > 0.8 * depth && cut.major < 1.5 * depth + body.cell())
 }
 
 /// Marks a path's nodes with its digits and the ribs of its membrane.
-fn gather(body: &Body, path: &[usize], branch: usize, taken: &[bool]) -> (Vec<bool>, Vec<usize>) {
+fn gather(body: &Body, path: &[usize], route: &Curve, branch: usize, taken: &[bool]) -> (Vec<bool>, Vec<usize>) {
     let tree = &body.tree;
-    let route = Curve::new(path.iter().map(|&node| body.position(node)));
     let mut shares = vec![None; tree.nodes.len()];
     for (index, &node) in path.iter().enumerate().skip(1) {
-        shares[node] = Some(route.arc(index) / route.length());
+        shares[node] = Some(index as f32 / path.len() as f32);
     }
-    let mut branches = vec![branch];
+    let (mut branches, ribs) = (vec![branch], ribs(body, route));
     for (index, other) in tree.branches.iter().enumerate().filter(|&(index, _)| index != branch && !taken[index]) {
         let Some(first) = other.nodes.clone().find(|&node| shares[node].is_none()) else { continue };
         let forks_at: Option<f32> = tree.nodes[first].parent.and_then(|parent| shares[parent]);
-        let length = body.curve(&(first - 1..other.nodes.end).skip(1).collect::<Vec<_>>()).length();
-        let is_digit = forks_at
-            .is_some_and(|share| share > DIGITS_FROM || (share > 0.2 && other.protrusion < 0.2 * route.length()));
-        let is_rib = shares[other.anchor].is_some_and(|share| share > 0.2)
-            && other.protrusion < 0.8 * length
-            && is_webbed(body, body.position(other.tip()), other.nodes.clone(), &route);
-        if is_digit || is_rib {
-            (first..other.nodes.end).for_each(|node| shares[node] = Some(1.0));
+        let is_slight = other.protrusion < 0.2 * route.length();
+        let is_digit = other.protrusion < 0.8 * route.length()
+            && forks_at.is_some_and(|share| share > DIGITS_FROM || (share > 0.2 && is_slight));
+        let is_on_sheet = ribs[index] || (shares[other.anchor] == Some(1.0) && is_slight && ribs.contains(&true));
+        if is_digit || is_on_sheet {
+            // A rib starts in the trunk, and only its thin part is membrane.
+            let thick = (first..other.nodes.end)
+                .take_while(|&node| !is_digit && tree.nodes[node].radius > SHEET_GIRTH * body.girth);
+            (first + thick.count()..other.nodes.end).for_each(|node| shares[node] = Some(1.0));
             branches.push(index);
         }
     }
     (shares.iter().map(Option::is_some).collect(), branches)
 }
 
-/// Whether a thin sheet joins the middle of a branch to a route.
-fn is_webbed(body: &Body, tip: Vec3, nodes: std::ops::Range<usize>, route: &Curve) -> bool {
-    let middle = body.tree.nodes[nodes.start + nodes.len() * 3 / 5];
-    let normal = (tip - body.position(nodes.start)).normalize_or(Vec3::X);
-    let cut = body.section(middle.position, normal, route.distance(middle.position) + 0.05);
-    cut.major > 2.5 * cut.minor || cut.area > 6.0 * std::f32::consts::PI * middle.radius.max(body.cell()).powi(2)
+/// Marks the branches that share a thin sheet with the outer part of a route.
+fn ribs(body: &Body, route: &Curve) -> Vec<bool> {
+    let tree = &body.tree;
+    let mut ribs = vec![false; tree.branches.len()];
+    for step in 4..10 {
+        let arc = route.length() * step as f32 / 10.0;
+        if body.depth(route.at(arc)) > SHEET_GIRTH * body.girth {
+            continue;
+        }
+        let mut met = Vec::new();
+        let cut = section::cut(&body.volume, route.at(arc), route.tangent(arc, 0.1), 0.3, |cell, _| {
+            let is_thin = body.volume.depth(cell) < SHEET_GIRTH * body.girth;
+            met.extend(
+                body.owner(cell).map(|owner| tree.nodes[owner]).filter(|node| node.radius < SHEET_GIRTH * body.girth),
+            );
+            is_thin && body.owner(cell).is_some_and(|owner| tree.nodes[owner].radius < SHEET_GIRTH * body.girth)
+        });
+        if cut.major > SHEET_FLATNESS * cut.minor {
+            met.iter().for_each(|node| ribs[node.branch] = true);
+        }
+    }
+    ribs
 }
 
 /// Moves each point of a route to the middle of the limb's cut there.
@@ -166,4 +194,26 @@ fn centre_line(body: &Body, nodes: &[bool], route: &Curve) -> (Curve, Vec<Sectio
         point + (section.centre - point).clamp_length_max(1.2 * body.depth(point) + body.cell())
     };
     (Curve::new(sections.iter().zip(&route.points).map(centre)).smoothed(3), sections)
+}
+
+/// The route through a blunt end runs into one of its corners. This leads it to the middle of the end instead.
+fn square_end(body: &Body, nodes: &[bool], line: Curve, sections: &[Section]) -> Curve {
+    let last_third = &sections[sections.len() * 2 / 3..];
+    let bend = line.length() - (2.2 * peak(last_third.iter().map(|section| section.minor))).min(0.4 * line.length());
+    let (from, reach) = (line.at(bend), line.length() - bend);
+    let way = line.tangent(bend - 0.25 * reach, 0.5 * reach);
+    if (line.end() - from).normalize_or_zero().dot(way) < 0.6 {
+        return line;
+    }
+    let near: Vec<Vec3> = body.cells_of(nodes).filter(|cell| cell.distance(from) < 1.3 * reach).collect();
+    let (_, furthest) = span(near.iter().copied(), way);
+    let Some(end) = centroid(near.into_iter().filter(|cell| cell.dot(way) > furthest - 0.25 * reach)) else {
+        return line;
+    };
+    let end = end + way * (furthest - end.dot(way));
+    let straightened = |index: usize| match (line.arc(index) - bend) / reach {
+        share if share > 0.0 => from.lerp(end, share),
+        _ => line.points[index],
+    };
+    Curve::new((0..line.points.len()).map(straightened))
 }

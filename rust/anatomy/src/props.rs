@@ -75,12 +75,16 @@ pub(crate) fn holder(surface: &Surface, group: &[usize], skeleton: &Skeleton) ->
     let bvh = Bvh::new(&surface.points, &triangles);
     let size = surface.bounds.size();
     let grips = skeleton.joints.iter().enumerate().filter_map(|(index, joint)| {
-        let (share, handicap) = match joint.role?.bone {
-            Bone::Hand => (0.9, 0.0),
-            Bone::LowerArm => (0.5, 0.03),
-            _ => return None,
+        let (holder, handicap) = match joint.role?.bone {
+            Bone::LowerArm => (index, 0.03),
+            _ => (
+                skeleton
+                    .lineage(index)
+                    .find(|&joint| skeleton.joints[joint].role.is_some_and(|role| role.bone == Bone::Hand))?,
+                0.0,
+            ),
         };
-        Some((index, bvh.closest(joint.position.lerp(joint.tail?, share), 0.07 * size)?.distance / size + handicap))
+        Some((holder, bvh.closest(joint.position.lerp(joint.tail?, 0.6), 0.08 * size)?.distance / size + handicap))
     });
     least(grips, |&(_, gap)| gap).map(|(joint, _)| joint)
 }

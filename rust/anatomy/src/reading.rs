@@ -6,7 +6,7 @@ use sinew_core::{BodyPlan, Bone, Frame, Role};
 use crate::{
     body::Body,
     layout::{Layout, Pair},
-    measure::{most, peak, ramp, span},
+    measure::{lerp, most, peak, ramp, span},
     spine::Spine,
 };
 
@@ -51,7 +51,12 @@ impl View<'_> {
 
     /// How far a pair's ends are above the floor.
     fn clearance(&self, pair: &Pair) -> f32 {
-        pair.mean(|limb| -limb.reach(-self.frame.up)) - self.floor_and_height().0
+        // A thin tail may hang below the feet, so only limbs and the thick of the body set the floor.
+        let up = self.frame.up;
+        let thick = self.body.tree.nodes.iter().filter(|node| node.radius > 0.3 * self.body.girth);
+        let limbs = self.layout.pairs.iter().flat_map(|pair| &pair.limbs).map(|limb| -limb.reach(-up));
+        let floor = thick.map(|node| node.position.dot(up) - 1.2 * node.radius).chain(limbs).fold(f32::MAX, f32::min);
+        pair.mean(|limb| -limb.reach(-up)) - floor.max(self.floor_and_height().0)
     }
 
     fn grounded(&self, pair: &Pair) -> f32 {
@@ -62,7 +67,9 @@ impl View<'_> {
     fn descent(&self, pair: &Pair) -> f32 {
         pair.mean(|limb| {
             let drop = |share: f32| (limb.line.share(share) - limb.tip()).normalize_or_zero().dot(self.frame.up);
-            drop(0.0).max(drop(0.45))
+            // Only the foot shows under a long skirt, and that lies level.
+            let from_fork = (limb.stem.start() - limb.tip()).normalize_or_zero().dot(self.frame.up);
+            drop(0.0).max(drop(0.45)).max(from_fork - 0.3)
         })
     }
 
@@ -75,8 +82,8 @@ impl View<'_> {
 
     fn as_leg(&self, pair: &Pair) -> f32 {
         let (grounded, descent) = (self.grounded(pair), self.descent(pair));
-        let stance = (grounded * ramp(descent, 0.0, 0.4))
-            .max(0.6 * ramp(descent, 0.3, 0.75) * ramp(pair.slenderness(), 1.0, 2.5));
+        let dangles = 0.6 * ramp(descent, 0.3, 0.75) * ramp(pair.slenderness(), 1.0, 2.5);
+        let stance = (grounded * ramp(descent, 0.0, 0.4)).max(dangles);
         let shape =
             ramp(pair.flatness(), 3.6, 2.0) * ramp(pair.slenderness(), 0.15, 0.6) * ramp(pair.length(), 0.02, 0.07);
         (stance * shape + 0.6 * self.pinned(pair, &[Bone::LowerLeg, Bone::Foot, Bone::Toes]).max(0.0)).min(1.0)
@@ -85,11 +92,18 @@ impl View<'_> {
     fn as_wing(&self, pair: &Pair) -> f32 {
         let span = pair.length() / self.spine.line.length().max(pair.length());
         ramp(pair.flatness(), 1.9, 3.2) * ramp(pair.length(), 0.1, 0.2) * ramp(span, 0.22, 0.4)
+            // What hangs straight down is a cape or a skirt.
+            * ramp(pair.direction().dot(self.frame.up), -0.8, -0.6)
+    }
+
+    /// The evidence that a pair grows from the two flanks, unlike a forked tongue.
+    fn flanks(&self, pair: &Pair) -> f32 {
+        ramp(pair.width() / self.body.girth, 0.25, 0.7)
     }
 
     fn as_arm(&self, pair: &Pair) -> f32 {
         let raised = pair.direction().dot(self.frame.up);
-        let shape = ramp(pair.slenderness(), 0.4, 1.2) * ramp(pair.length(), 0.04, 0.13);
+        let shape = ramp(pair.slenderness(), 0.4, 1.2) * ramp(pair.length(), 0.04, 0.13) * self.flanks(pair);
         shape * (1.0 - 0.7 * ramp(raised, 0.4, 0.8)) * (1.0 - 0.65 * ramp(pair.flatness(), 2.0, 4.0))
     }
 
@@ -116,19 +130,30 @@ impl View<'_> {
         let lead = &pairs[main];
         let judged = |(index, pair): (usize, &Pair)| {
             let offset = pair.base() - lead.base();
-            let ratio = pair.length().min(lead.length()) / pair.length().max(lead.length());
+            let ratio = |of: &dyn Fn(&Pair) -> f32| of(pair).min(of(lead)) / of(pair).max(of(lead));
+            let (length, bulk) = (ratio(&Pair::length), ratio(&|pair| pair.length() * pair.radius().powi(2)));
             let spindly = ramp(pair.slenderness().min(lead.slenderness()), 3.0, 5.0) * ramp(offset.length(), 0.3, 0.15);
-            let level =
-                ramp(offset.dot(up).abs() - 0.5 * offset.reject_from(up).length(), 0.12, 0.03).max(spindly * 0.8);
+            // Legs stand one behind the other, where arms are above or beside the legs.
+            let in_line = ramp(offset.normalize_or_zero().dot(self.frame.forward).abs(), 0.35, 0.65)
+                .max(0.8 * spindly * ramp(offset.dot(up).abs(), 0.2, 0.1));
             let planted = self.grounded(pair) * self.grounded(lead);
-            let alike = ramp(
-                ratio,
-                0.55 - 0.35 * planted + 0.2 * spindly * planted,
-                0.75 - 0.35 * planted + 0.15 * spindly * planted,
-            );
-            let thick = ramp(pair.radius() / lead.radius(), 0.25, 0.45);
-            let sprawls = spindly * ramp(self.descent(pair), -0.2, 0.2) * ramp(pair.flatness(), 3.0, 2.0);
-            (index, (1.3 * self.as_leg(pair)).max(0.8 * sprawls).min(1.0) * level * alike * thick)
+            let on_the_floor = planted
+                * ramp(length, lerp(0.2, 0.4, spindly), lerp(0.4, 0.6, spindly))
+                * ramp(bulk, 0.03, 0.1)
+                * self.as_leg(pair);
+            // In the air, only a pair much like the legs is legs: a raptor's arms hang down too.
+            let like = ramp(length, 0.52, 0.7) * ramp(bulk, lerp(0.18, 0.1, spindly), lerp(0.32, 0.2, spindly));
+            let shape = ramp(pair.flatness(), 3.0, 2.1)
+                * ramp(pair.slenderness(), 0.8, 1.6)
+                * ramp(self.descent(pair), -0.2, 0.25);
+            let backbone = self.spine.line.at(self.spine.line.project(pair.base()));
+            let is_under = ramp((pair.base() - backbone).dot(up) / self.body.girth, 0.6, 0.25);
+            let is_held_up = f32::from(self.layout.mirrored)
+                * self.grounded(lead)
+                * (1.0 - self.grounded(pair))
+                * ramp(offset.length() / lead.length(), 0.4, 0.6);
+            let shape = shape * is_under * (1.0 - is_held_up);
+            (index, in_line * (1.2 * on_the_floor).max(0.9 * like * shape).min(1.0))
         };
         let mut fellows: Vec<(usize, f32)> =
             pairs.iter().enumerate().filter(|&(index, _)| index != main).map(judged).collect();
@@ -145,10 +170,25 @@ impl View<'_> {
                 * (pairs[index].length() * pairs[index].radius()).sqrt()
                 * (0.4 + self.grounded(&pairs[index]))
         };
-        let main = most(0..pairs.len(), rank).filter(|&index| self.as_leg(&pairs[index]) > 0.4 * ENOUGH);
+        // Arms may be longer than legs and hang as low, but they start higher.
+        let lies_below = |index: usize| {
+            let below = |other: &Pair| {
+                let offset = pairs[index].base() - other.base();
+                self.as_leg(other)
+                    * ramp(offset.dot(self.frame.up) - offset.dot(self.frame.forward).abs(), 0.03, 0.1)
+                    * ramp(self.clearance(other) - self.clearance(&pairs[index]), 0.1, 0.03)
+            };
+            peak(pairs.iter().map(below))
+        };
+        let main = most(0..pairs.len(), |index| rank(index) * (1.0 - ramp(lies_below(*index), 0.1, 0.5) * 0.95))
+            .filter(|&index| self.as_leg(&pairs[index]) > 0.4 * ENOUGH);
         reading.standing = main.map_or(0.0, |main| self.as_leg(&pairs[main]));
         let fellows = main.map(|main| self.fellow_legs(main)).unwrap_or_default();
-        let more = |rank: usize| fellows.get(rank).map_or(0.0, |fellow| fellow.1);
+        let [depth, trunk_height] =
+            [self.frame.forward, self.frame.up].map(|axis| self.layout.trunk_extent.dot(axis).abs());
+        // A tower of a trunk stands on two legs, whatever else is near the floor.
+        let more =
+            |rank: usize| fellows.get(rank).map_or(0.0, |fellow| fellow.1) * ramp(trunk_height / depth, 2.3, 1.5);
         let wings = peak(pairs.iter().map(|pair| self.as_wing(pair)));
 
         let above_legs = main.and_then(|main| self.arms_above(pairs[main].base(), Some(main)));
@@ -156,28 +196,47 @@ impl View<'_> {
         let (floor, height) = self.floor_and_height();
         let underside = self.body.middle.reject_from(self.frame.up) + self.frame.up * (floor - 0.3 * height);
         let alone = self.arms_above(underside, None);
-        let depth = self.body.bounds.extent().dot(self.frame.forward).abs();
-        let tall = ramp(height / depth, 0.8, 1.4);
+        let tall = ramp(trunk_height / depth, 0.75, 1.25);
         reading.legless = alone.map_or(0.0, |(_, arm, _)| arm * tall * (1.0 - reading.standing));
+
+        // A robe, or legs fused into one, ends broad on the floor. A ghost tapers.
+        let hem =
+            self.body.solid.positions.iter().filter(|cell| cell.dot(self.frame.up) < floor + 0.06 * height).count();
+        let hem = hem as f32 * self.body.cell().powi(3) / (0.06 * height) / self.body.girth.powi(2);
+        let robed = alone.map_or(0.0, |(arms, ..)| {
+            ramp((pairs[arms].base().dot(self.frame.up) - floor) / self.body.girth, 2.0, 3.0)
+        }) * reading.legless
+            * ramp(hem, 0.35, 0.7);
 
         let slenderness = self.spine.slenderness(self.body);
         let roundness = ramp(self.spine.typical(0.2, 0.8, |section| section.major / section.minor), 2.0, 1.5);
-        let limbed = ramp(peak(pairs.iter().map(Pair::length)) / self.spine.line.length(), 0.04, 0.09);
+        let limbed = ramp(
+            peak(pairs.iter().map(|pair| pair.length() * self.flanks(pair))) / self.spine.line.length(),
+            0.04,
+            0.09,
+        );
         let even = ramp(self.spine.typical(0.15, 0.85, |section| section.radius()) / self.body.girth, 0.55, 0.8);
         let serpent = ramp(slenderness, 4.5, 7.5)
             * roundness
             * (1.0 - limbed)
             * (0.5 + 0.5 * even.max(ramp(slenderness, 8.0, 12.0)));
-        let streamlined = ramp(depth / (2.0 * self.body.girth), 1.3, 2.0) * (1.0 - 0.8 * tall);
+        let finned = self.spine.tail_fin(self.body, self.layout);
+        let long_limbs =
+            ramp(peak(pairs.iter().map(|pair| pair.length() * ramp(pair.flatness(), 3.0, 2.0))) / depth, 0.4, 0.8);
+        let streamlined = (ramp(depth / (2.0 * self.body.girth), 1.3, 2.0) * (1.0 - 0.8 * tall) * 0.75).max(finned)
+            * (1.0 - long_limbs);
+        // Flippers can hang like a pair of legs, but then the tail is a fin.
+        reading.standing *= 1.0 - 0.75 * finned * (1.0 - wings) * (1.0 - more(0)) * (1.0 - reading.humanoid);
         let (standing, has_arms) =
             (reading.standing, above_legs.map_or(0.0, |(arms, arm, _)| arm * (1.0 - self.as_wing(&pairs[arms]))));
         let legs = |count: usize| standing.sqrt() * more(count - 2).sqrt() * (1.0 - more(count - 1));
         reading.evidence = [
             (standing * (1.0 - more(0)) * (1.0 - wings * (1.0 - has_arms)) * (0.7 + 0.3 * has_arms))
-                .max(reading.humanoid * (1.0 - 0.5 * more(0)) * (1.0 - more(1))),
+                .max(reading.humanoid * (1.0 - 0.5 * more(0)) * (1.0 - more(1)))
+                .max(0.7 * robed),
             legs(2),
             wings * (1.0 - more(0)) * (1.0 - has_arms * standing) * 0.9,
-            streamlined * (1.0 - standing) * (1.0 - serpent) * (1.0 - 0.6 * wings) * 0.9,
+            streamlined * (1.0 - standing) * (1.0 - serpent) * (1.0 - 0.6 * wings),
             serpent,
             legs(3),
             standing.sqrt() * more(2).sqrt(),
@@ -187,7 +246,7 @@ impl View<'_> {
         let plan = plan.unwrap_or(likeliest);
 
         let wanted = match plan {
-            BodyPlan::Biped => 1,
+            BodyPlan::Biped => usize::from(standing > 0.7 * robed),
             BodyPlan::Avian => usize::from(standing > ENOUGH),
             BodyPlan::Quadruped => 2,
             BodyPlan::Hexapod => 3,

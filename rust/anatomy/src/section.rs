@@ -3,6 +3,9 @@
 use glam::{Vec2, Vec3};
 use sinew_geometry::{Fill, Volume};
 
+/// A point less than this many cells deep may be in a sheet.
+const SHEET_DEPTH: f32 = 1.2;
+
 /// The connected patch of solid around a point of a plane.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Section {
@@ -10,7 +13,7 @@ pub(crate) struct Section {
     pub area: f32,
     /// Half the width, the long way, of the ellipse with the same moments.
     pub major: f32,
-    /// Half its width the short way.
+    /// Half its thickness, taken from the area so that a curved sheet is still thin.
     pub minor: f32,
     /// The direction of the long way.
     pub across: Vec3,
@@ -39,6 +42,9 @@ pub(crate) fn cut(
     let (mut count, mut sum, mut squares) = (0.0, Vec2::ZERO, Vec3::ZERO);
     // The seed's neighbours start too, as a thin part may pass just beside it.
     let mut waiting = vec![(1, 0), (-1, 0), (0, 1), (0, -1), (0, 0)];
+    // A sheet about a cell thick is a patchwork of all three fills, and hangs together only through its rind.
+    let is_sheet = volume.depth_at(point) < SHEET_DEPTH * cell;
+    let faintest = if is_sheet { Fill::Rind } else { Fill::Thin };
     while let Some((i, j)) = waiting.pop() {
         if i * i + j * j > half * half || std::mem::replace(&mut seen[((j + half) * side + i + half) as usize], true) {
             continue;
@@ -46,14 +52,15 @@ pub(crate) fn cut(
         let offset = Vec2::new(i as f32, j as f32);
         let position = point + (u * offset.x + v * offset.y) * cell;
         let Some(index) = volume.grid.index_of(position) else { continue };
-        if volume.fill[index] < Fill::Thin || !admit(index, position) {
+        if volume.fill[index] < faintest || !admit(index, position) {
             continue;
         }
-        count += 1.0;
-        sum += offset;
-        squares += Vec3::new(offset.x * offset.x, offset.x * offset.y, offset.y * offset.y);
+        let weight = if volume.fill[index] == Fill::Rind { 0.2 } else { 1.0 };
+        count += weight;
+        sum += offset * weight;
+        squares += Vec3::new(offset.x * offset.x, offset.x * offset.y, offset.y * offset.y) * weight;
         waiting.extend([(i + 1, j), (i - 1, j), (i, j + 1), (i, j - 1)]);
-        if volume.depth(index) < 1.2 * cell && volume.fill[index] == Fill::Thin {
+        if is_sheet || volume.fill[index] == Fill::Thin {
             waiting.extend([(i + 1, j + 1), (i - 1, j + 1), (i + 1, j - 1), (i - 1, j - 1)]);
         }
     }
@@ -68,7 +75,8 @@ pub(crate) fn cut(
         centre: point + (u * mean.x + v * mean.y) * cell,
         area: count * cell * cell,
         major: half_width(middle + apart),
-        minor: half_width(middle - apart),
+        minor: half_width(middle - apart)
+            .min(1.1 * count * cell * cell / (std::f32::consts::PI * half_width(middle + apart))),
         across: u * angle.cos() + v * angle.sin(),
     }
 }

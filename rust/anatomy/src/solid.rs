@@ -19,6 +19,8 @@ const MOST_PIECES: usize = 96;
 pub(crate) struct Solid {
     pub positions: Vec<Vec3>,
     pub radii: Vec<f32>,
+    /// Marks the cells on the skin of something thick, buried or not.
+    pub skin: Vec<bool>,
     cells: Vec<u32>,
     numbers: Vec<u32>,
     steps: Vec<(isize, f32)>,
@@ -29,7 +31,8 @@ impl Solid {
         let grid = &volume.grid;
         let steps = Grid::steps().map(|step| (grid.stride(step), step.as_vec3().length() * grid.cell)).collect();
         let numbers = vec![NONE; volume.fill.len()];
-        let mut solid = Self { positions: Vec::new(), radii: Vec::new(), cells: Vec::new(), numbers, steps };
+        let mut solid =
+            Self { positions: Vec::new(), radii: Vec::new(), skin: Vec::new(), cells: Vec::new(), numbers, steps };
         for cell in (0..volume.fill.len()).filter(|&cell| volume.fill[cell] != Fill::Empty) {
             solid.add(volume, cell);
         }
@@ -85,6 +88,7 @@ impl Solid {
         if self.numbers[cell] == NONE {
             self.numbers[cell] = self.cells.len() as u32;
             self.cells.push(cell as u32);
+            self.skin.push(volume.is_touched(cell) && volume.fill[cell] != Fill::Thin);
             self.positions.push(volume.grid.centre(cell));
             self.radii.push(volume.depth(cell).max(THIN_RADIUS * volume.grid.cell));
         }

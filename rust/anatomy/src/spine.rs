@@ -5,8 +5,8 @@ use glam::Vec3;
 use crate::{
     body::Body,
     curve::Curve,
-    layout::Layout,
-    measure::{median, most},
+    layout::{Layout, Pair},
+    measure::{median, most, peak, ramp},
     section::Section,
 };
 
@@ -15,8 +15,6 @@ pub(crate) struct Spine {
     pub line: Curve,
     /// The cut at each point of `line`.
     pub sections: Vec<Section>,
-    /// The tree's nodes that it follows.
-    pub path: Vec<usize>,
 }
 
 impl Spine {
@@ -24,11 +22,13 @@ impl Spine {
     pub fn new(body: &Body, layout: &Layout, direction: Vec3, lateral: Vec3) -> Self {
         let tree = &body.tree;
         // Thickness counts, so that the line passes by fins and horns.
-        let mut worth = vec![0.0; tree.nodes.len()];
+        let mut worth = vec![(0.0, 0.0); tree.nodes.len()];
         for (index, node) in tree.nodes.iter().enumerate() {
             if let Some(parent) = node.parent {
-                let step = node.position.distance(body.position(parent));
-                worth[index] = worth[parent] + step * (node.radius / body.girth).sqrt();
+                let (step, thickness) = (node.position - body.position(parent), (node.radius / body.girth).sqrt());
+                let (length, advance) = worth[parent];
+                worth[index] =
+                    (length + step.length() * (thickness - 0.12), advance + step.dot(direction) * thickness.max(0.3));
             }
         }
         let tips = layout.singles.iter().map(|&branch| tree.branches[branch].tip());
@@ -36,12 +36,19 @@ impl Spine {
         let score = |&(from, to): &(usize, usize)| {
             let (a, b) = (body.position(from), body.position(to));
             let aside = |end: Vec3| (end - body.middle).dot(lateral).abs();
-            worth[from] + worth[to] - 2.0 * worth[tree.fork(from, to)] + 0.45 * (b - a).dot(direction)
+            worth[from].0 + worth[to].0 - 2.0 * worth[tree.fork(from, to)].0 + 0.9 * (worth[to].1 - worth[from].1)
                 - 0.25 * (aside(a) + aside(b))
         };
         let (from, to) =
             most(ends.iter().flat_map(|&from| ends.iter().map(move |&to| (from, to))), score).unwrap_or((0, 0));
-        let path = tree.path(from, to);
+        let mut path = tree.path(from, to);
+        // A lure, a horn or a tongue that turns away from the head is not more head.
+        let is_thin = |node: &&usize| tree.nodes[**node].radius < 0.15 * body.girth;
+        let snout = path.len() - path.iter().rev().take_while(is_thin).count().min(path.len() - 1);
+        let spike = body.curve(&path[snout - 1..]);
+        if spike.length() > body.girth && (spike.end() - spike.start()).dot(direction) < 0.7 * spike.length() {
+            path.truncate(snout);
+        }
         let mut line = to_the_surface(body, &body.curve(&path), direction);
         let mut sections = Vec::new();
         for _ in 0..2 {
@@ -54,12 +61,12 @@ impl Spine {
             sections = (0..line.points.len()).map(cut).collect();
             line = Curve::new(sections.iter().map(|section| section.centre)).smoothed(2);
         }
-        Self { line, sections, path }
+        Self { line, sections }
     }
 
     pub fn reversed(mut self) -> Self {
         self.sections.reverse();
-        self.path.reverse();
+
         Self { line: self.line.reversed(), ..self }
     }
 
@@ -74,6 +81,15 @@ impl Spine {
         median(self.sections[(from * last) as usize..=(to * last) as usize].iter().map(of))
     }
 
+    /// The evidence, from 0 to 1, that the rear end spreads into a fin: it narrows, then widens while getting thin.
+    pub fn tail_fin(&self, body: &Body, layout: &Layout) -> f32 {
+        let rear = self.line.between(0.0, 0.2 * self.line.length());
+        let near_rear = |pair: &&Pair| rear.distance(pair.base()) < 0.08 && pair.length() < 0.3;
+        let flukes = peak(layout.pairs.iter().filter(near_rear).map(|pair| ramp(pair.flatness(), 1.5, 2.5)));
+        let blade = ramp(self.typical(0.02, 0.12, |section| section.major / section.minor), 2.2, 3.5);
+        flukes.max(blade) * ramp(self.typical(0.02, 0.12, |section| section.minor) / body.girth, 0.45, 0.3)
+    }
+
     /// Length over greatest diameter.
     pub fn slenderness(&self, body: &Body) -> f32 {
         self.line.length() / (2.0 * body.girth)
@@ -82,7 +98,9 @@ impl Spine {
 
 /// A path that ends at a fork, between flukes or ears, stops short of the skin.
 fn to_the_surface(body: &Body, route: &Curve, direction: Vec3) -> Curve {
-    let is_short = route.length() < body.girth;
+    // A ball has no long way through it, and the route wanders.
+    let is_short = route.length() < 3.0 * body.girth;
+    let route = if is_short { &Curve::new([body.position(0)]) } else { route };
     let beyond = |arc: f32, sign: f32| {
         let (end, way) = (route.at(arc), if is_short { direction } else { route.tangent(arc, 0.08) } * sign);
         end + way * (body.volume.run(end, way) - body.cell()).max(0.0)

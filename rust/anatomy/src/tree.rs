@@ -16,6 +16,8 @@ const BALL_SLACK: f32 = 0.3;
 const MOST_BRANCHES: usize = 72;
 /// A cell's toll falls with this power of its depth. High enough that a limb beats a short cut through a contact.
 const DEPTH_POWER: i32 = 3;
+/// Where an arm rests on the ribs the solid is one, but two skins lie between. Crossing skin costs this much more.
+const SKIN_TOLL: f32 = 20.0;
 
 /// A ball inside the body.
 #[derive(Clone, Copy, Debug)]
@@ -70,8 +72,10 @@ impl Routes {
         let middle = solid.positions.iter().sum::<Vec3>() / solid.len() as f32;
         let root = most(0..solid.len(), |&number| depths[number] - 0.05 * solid.positions[number].distance(middle));
         let root = root.unwrap_or(0);
-        let tolls: Vec<f32> =
-            depths.iter().map(|depth| (depths[root] / (depth + 0.3 * cell)).powi(DEPTH_POWER)).collect();
+        let toll = |(depth, &on_skin): (&f32, &bool)| {
+            (depths[root] / (depth + 0.3 * cell)).powi(DEPTH_POWER) * if on_skin { SKIN_TOLL } else { 1.0 }
+        };
+        let tolls: Vec<f32> = depths.iter().zip(&solid.skin).map(toll).collect();
         let (mut previous, mut lengths) = (vec![NONE; solid.len()], vec![0.0; solid.len()]);
         let mut costs = vec![f32::MAX; solid.len()];
         costs[root] = 0.0;

@@ -7,7 +7,7 @@ use sinew_core::Bounds;
 use crate::Bvh;
 
 /// A mirrored sample this close to the surface, as a share of the longest side, lands on it.
-const TOLERANCE: f32 = 0.008;
+const TOLERANCE: f32 = 0.012;
 const SAMPLES: usize = 600;
 /// Every this many samples are used to rank the starting planes.
 const SCOUTING_STEP: usize = 5;

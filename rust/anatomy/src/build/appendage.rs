@@ -38,7 +38,7 @@ pub(super) fn add_all(draft: &mut Draft) {
 fn paired_kind(draft: &Draft, pair: &Pair, parent: usize) -> Option<(Bone, JointKind)> {
     let plan = draft.subject.plan;
     let (length, slenderness, flatness) = (pair.length(), pair.slenderness(), pair.flatness());
-    if length < SHORTEST || slenderness < 0.7 {
+    if length < SHORTEST || slenderness < 0.7 || !pair.limbs.iter().any(|limb| stands_free(draft, limb)) {
         return None;
     }
     let has_many_legs = matches!(plan, BodyPlan::Hexapod | BodyPlan::Octopod);
@@ -55,14 +55,28 @@ fn paired_kind(draft: &Draft, pair: &Pair, parent: usize) -> Option<(Bone, Joint
         }
         Bone::Head | Bone::Neck if plan != BodyPlan::Other || draft.subject.reading.upright => {
             // What hangs far down from a head is hair, which gets its chains later.
-            let is_hair = pair.direction().y < -0.6 && draft.subject.reading.upright;
-            (!has_ears && !is_hair && (flatness > 1.25 || slenderness < 2.5)).then_some((Bone::Ear, JointKind::Spring))
+            let skull = draft.skeleton.find(Role::centre(Bone::Head)).map_or(0.0, |head| draft.position(head).y);
+            let is_hair = draft.subject.reading.upright
+                && (pair.direction().y < -0.5 || pair.tip().y < skull || length < 1.6 * SHORTEST);
+            (!has_ears
+                && !is_hair
+                && slenderness < 6.0
+                && flatness > 1.35
+                && pair.radius() < 0.6 * draft.subject.body.girth)
+                .then_some((Bone::Ear, JointKind::Spring))
         }
         Bone::Tail if flatness > 2.0 => Some((Bone::Fin, JointKind::Spring)),
         _ if plan == BodyPlan::Other => Some((Bone::Limb, JointKind::Body)),
         _ if flatness > 2.5 && has_many_legs => Some((Bone::Wing, JointKind::Body)),
         _ => (slenderness > 2.5 && flatness < 2.0 && length > 3.0 * SHORTEST).then_some((Bone::Limb, JointKind::Body)),
     }
+}
+
+/// Whether air surrounds a protrusion. A hat's brim and the hem of a cape go on to either side.
+fn stands_free(draft: &Draft, limb: &Limb) -> bool {
+    let arc = 0.6 * limb.length();
+    let cut = draft.subject.body.section(limb.line.at(arc), limb.line.tangent(arc, 0.3 * limb.length()), 0.3);
+    draft.subject.plan == BodyPlan::Aquatic || cut.major < 0.55 * limb.length().min(0.2) + draft.subject.body.cell()
 }
 
 fn add(draft: &mut Draft, parent: usize, limb: &Limb, role: Role, kind: JointKind) {
@@ -107,7 +121,7 @@ fn single_kind(draft: &Draft, limb: &Limb, parent: usize) -> Option<(Bone, Joint
     let (length, slenderness) = (limb.length(), limb.slenderness());
     let on_rump = parent <= 1 && limb.base().z < draft.position(0).z && limb.direction().z < 0.2;
     match subject.plan {
-        _ if length < 1.5 * SHORTEST || slenderness < 0.8 => None,
+        _ if length < 1.5 * SHORTEST || slenderness < 0.8 || !stands_free(draft, limb) => None,
         BodyPlan::Aquatic if limb.flatness > 1.8 => Some((Bone::Fin, JointKind::Spring)),
         BodyPlan::Aquatic => (slenderness > 4.0).then_some((Bone::Limb, JointKind::Spring)),
         _ if subject.reading.upright && on_rump && limb.flatness < 2.2 => Some((Bone::Tail, JointKind::Spring)),

@@ -162,6 +162,10 @@ fn finger(points: impl Iterator<Item = Vec3> + Clone, wrist: Vec3, web: f32) -> 
         core.end() + core.tangent(core.length(), 4.0 * margin) * margin,
     ];
     let line = Curve::new([ends[0]].into_iter().chain(core.points.iter().copied()).chain([ends[1]]));
-    let radius = median(points.clone().map(|point| line.distance(point)));
-    (line.length() > 0.9 * radius && radius > 0.015 * top).then_some(Finger { line, radius })
+    let girth = |rings: std::ops::Range<usize>| {
+        median(points.clone().filter(|point| rings.contains(&ring_of(point))).map(|point| line.distance(point)))
+    };
+    let (radius, at_web) = (girth(1..RINGS - 1), girth(0..1));
+    let is_corner = at_web > 1.9 * girth(3..4) && line.length() < 2.2 * at_web;
+    (line.length() > 1.2 * radius && !is_corner && radius > 0.015 * top).then_some(Finger { line, radius })
 }

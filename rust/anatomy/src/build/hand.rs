@@ -21,6 +21,8 @@ const KNUCKLE_RADII: f32 = 2.0;
 pub(super) struct Hand {
     /// Where the hand's own bone ends.
     pub knuckles: Vec3,
+    /// The typical length of a finger, past its web.
+    pub finger_length: f32,
     /// Each digit's joints and tip.
     pub digits: Vec<(Bone, Vec<Vec3>)>,
 }
@@ -36,7 +38,12 @@ impl Hand {
             (point - wrist).dot(along) > -0.1 * length && owner.is_none_or(|owner| limb.nodes[owner])
         };
         let mut found = fingers::find(subject.points, subject.triangles, wrist, length, is_hand);
-        keep_real(&mut found, wrist, along, length);
+        // What lies far from the palm, or points back, is a cuff, a stud or something that the hand touches.
+        found.retain(|finger| {
+            let (tip, way) = (finger.line.end(), finger.line.tangent(0.0, length));
+            (tip - wrist).dot(along) > 0.1 * length && palm.distance(tip) < 0.75 * length && way.dot(along) > -0.25
+        });
+        keep_distinct(&mut found);
         if found.len() < 2 {
             return Self::without_gaps(limb, &palm);
         }
@@ -52,12 +59,15 @@ impl Hand {
         let across = across * (thumb_side - middle).reject_from(along).dot(across).signum();
         found.sort_by(|a, b| b.line.share(0.3).dot(across).total_cmp(&a.line.share(0.3).dot(across)));
 
+        // The one broad finger of a mitten is free from the thumb onwards, so its length says nothing of the palm.
+        let is_finger = |finger: &&Finger| found.len() > 1 || finger.line.length() > 7.0 * finger.radius;
+        let finger_length = median(found.iter().filter(is_finger).map(|finger| finger.line.length()));
         let names = [Bone::Index, Bone::Middle, Bone::Ring, Bone::Little];
         let mut digits: Vec<(Bone, Vec<Vec3>)> =
             names.into_iter().zip(found.iter().map(|finger| phalanges(finger, wrist))).collect();
         let knuckles = centroid(digits.iter().map(|(_, points)| points[0])).unwrap_or(palm.share(0.5));
         digits.splice(0..0, thumb.map(|thumb| (Bone::Thumb, thumb_joints(&thumb, wrist, knuckles))));
-        Self { knuckles, digits }
+        Self { knuckles, digits, finger_length }
     }
 
     /// A flat hand is a mitten and curls as one finger. A ball or a stump does not curl.
@@ -66,19 +76,19 @@ impl Hand {
             limb.sections.iter().filter(|section| (0.2..0.8).contains(&(palm.project(section.centre) / palm.length())));
         let (width, thickness) = (median(cuts.clone().map(|cut| cut.major)), median(cuts.map(|cut| cut.minor)));
         if width < 1.3 * thickness || palm.length() < 3.5 * thickness {
-            return Self { knuckles: palm.end(), digits: Vec::new() };
+            return Self { knuckles: palm.end(), finger_length: 0.0, digits: Vec::new() };
         }
         let finger = palm.between(0.48 * palm.length(), palm.length());
         Self {
             knuckles: finger.start(),
+            finger_length: 0.0,
             digits: vec![(Bone::Index, PHALANX_SHARES.map(|share| finger.share(share)).to_vec())],
         }
     }
 }
 
-/// Drops cuffs, studs, and fingers that lie inside a glove's, leaving the longest five.
-fn keep_real(found: &mut Vec<Finger>, wrist: Vec3, along: Vec3, length: f32) {
-    found.retain(|finger| (finger.line.end() - wrist).dot(along) > 0.1 * length);
+/// Drops fingers that lie inside a glove's, leaving the longest five.
+fn keep_distinct(found: &mut Vec<Finger>) {
     found.sort_by(|a, b| b.line.length().total_cmp(&a.line.length()));
     let mut kept: Vec<Finger> = Vec::new();
     for finger in found.drain(..) {

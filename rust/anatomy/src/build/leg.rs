@@ -10,12 +10,13 @@ use super::{
 use crate::{
     body::Body,
     curve::Curve,
+    layout::Pair,
     limb::Limb,
     measure::{centroid, lerp, ramp, span},
 };
 
 /// A hip lies this many thigh radii above the crotch.
-const HIP_RISE: f32 = 1.1;
+const HIP_RISE: f32 = 1.0;
 /// The knee's share of the way from hip to ankle.
 const KNEE_SHARE: f32 = 0.5;
 
@@ -30,22 +31,43 @@ fn shaft(limb: &Limb) -> Curve {
 /// The hip joint of an upright figure whose shoulders are either side of `chest`.
 pub(super) fn hip(subject: &Subject, limb: &Limb, chest: Option<Vec3>) -> Vec3 {
     let body = subject.body;
-    let shaft = shaft(limb);
-    let radius = limb.radius_between(0.0, 0.25);
-    let along = (shaft.start() - shaft.share(0.35)).normalize_or(Vec3::Y);
-    let trunk = chest.map_or(Vec3::Y, |chest| (chest - shaft.start()).normalize_or(Vec3::Y));
-    let up = (along + trunk * 0.6 + Vec3::Y * 0.4).normalize_or(Vec3::Y);
+    let radius = limb.radius_between(0.1, 0.35);
+    let shaft = below_crotch(subject, &shaft(limb), radius);
+    let settled = (0.7 * radius).min(0.15 * shaft.length());
+    let along = (shaft.at(settled) - shaft.share(0.42)).normalize_or(Vec3::Y);
+    // Near the crotch a leg's line leans in towards its twin, so its sideways course is taken from lower down.
+    let course = (shaft.share(0.3) - shaft.share(0.7)).normalize_or(Vec3::Y);
+    let along = along.with_x(course.x).normalize_or(Vec3::Y);
+    let crotch = shaft.at(settled) + along * settled;
+    let crotch = crotch.with_x(lerp(crotch.x, shaft.share(0.3).x + course.x * 0.3 * shaft.length(), 0.7));
+    let trunk = chest.map_or(Vec3::Y, |chest| (chest - crotch).normalize_or(Vec3::Y));
+    let up = (along + trunk.with_x(0.3 * trunk.x) * 0.6 + Vec3::Y * 0.4).normalize_or(Vec3::Y);
     let mut rise = HIP_RISE * radius;
     if let Some((chest, arms)) = chest.zip(subject.arms()) {
         // Skirts, coats and thighs that touch hide the crotch. Then the arms tell how long the legs must be.
         let tall = chest.y - body.bounds.min.y;
-        let (seen, head) = (shaft.start().y - body.bounds.min.y, body.bounds.max.y - chest.y);
+        let (seen, head) = (crotch.y - body.bounds.min.y, body.bounds.max.y - chest.y);
         let grown = ramp(head / tall, 0.55, 0.33) * ramp(arms.slenderness(), 2.5, 4.0);
-        let least_height = lerp(0.3, 0.6, grown) * tall;
-        rise = rise.max(least_height - seen).min(0.45 * (chest.y - shaft.start().y).max(0.0));
+        let apart = subject.legs().next().map_or(0.0, Pair::width);
+        let least_height = lerp(0.4, 0.62, grown) * tall * ramp(apart / radius, 7.5, 5.5);
+        rise = rise.max(least_height - seen).min(0.6 * (chest.y - crotch.y).max(0.0));
     }
-    let room = body.volume.run(shaft.start(), up);
-    shaft.start() + up * rise.min(0.8 * room)
+    let room = body.volume.run(crotch, up);
+    crotch + up * rise.min(0.8 * room)
+}
+
+/// A leg from where air first parts it from its twin.
+fn below_crotch(subject: &Subject, shaft: &Curve, radius: f32) -> Curve {
+    let middle = subject.legs().next().map_or(0.0, |legs| legs.base().x);
+    let is_parted = |&arc: &f32| {
+        let point = shaft.at(arc);
+        subject.body.volume.run(point, Vec3::X * (middle - point.x).signum()) < (middle - point.x).abs() + 0.3 * radius
+    };
+    let steps = (0..8).map(|step| (step as f32 * 0.2 * radius).min(0.35 * shaft.length()));
+    shaft.between(
+        steps.into_iter().find(is_parted).unwrap_or(0.0).min(0.15 * shaft.length().max(4.0 * radius)),
+        shaft.length(),
+    )
 }
 
 /// Where a leg under a level trunk pivots, given the nearest point of the backbone.
@@ -94,7 +116,9 @@ fn foot(body: &Body, limb: &Limb, leg: &Curve) -> (Vec3, Option<Vec3>, Vec3) {
 pub(super) fn add_biped(draft: &mut Draft, parent: usize, limb: &Limb, side: Side, hip: Vec3) {
     let body = draft.subject.body;
     let role = |bone: Bone| Role::new(bone, side);
-    let whole = shaft(limb).from(hip);
+    let shaft = shaft(limb);
+    let whole =
+        shaft.between(shaft.project(hip) + 0.5 * limb.radius.min(0.2 * shaft.length()), shaft.length()).from(hip);
     let (ankle, ball, tip) = foot(body, limb, &whole);
     let ankle = draft.pin(role(Bone::Foot)).unwrap_or(ankle);
     let leg = whole.between(0.0, whole.project(ankle));

@@ -56,7 +56,13 @@ pub(super) fn build(draft: &mut Draft) {
     points.push(line.end());
     draft.limb(None, &roles, &points, JointKind::Body);
 
-    add_tail(draft, &stretch(hips, 0.0), spacing, walks);
+    let rump = stretch(hips, 0.0);
+    add_tail(
+        draft,
+        &if subject.plan == BodyPlan::Aquatic { through_the_fin(subject, &rump) } else { rump },
+        spacing,
+        walks,
+    );
     let on_back = |role: Role| matches!(role.bone, Bone::Hips | Bone::Spine);
     let count = subject.legs().count();
     for (rank, legs) in subject.legs().enumerate() {
@@ -74,9 +80,23 @@ pub(super) fn build(draft: &mut Draft) {
     if let Some(arms) = subject.arms() {
         let parent = draft.nearest(arms.base(), on_back);
         draft.on_both_sides(arms, |draft, limb, side: Side| {
-            arm::add(draft, parent, limb, side, None, arm::shoulder(subject.body, limb));
+            arm::add(draft, parent, limb, side, None, arm::shoulder(subject.body, limb, Vec3::Y));
         });
     }
+}
+
+/// A fish's main line ends in one lobe of its tail fin. The bones go straight on from the narrowest place instead.
+fn through_the_fin(subject: &Subject, rump: &Curve) -> Curve {
+    let (body, spine) = (subject.body, subject.spine);
+    let is_fin = |&arc: &f32| {
+        let section = spine.section_at(spine.line.project(rump.at(arc)));
+        section.minor < 0.2 * body.girth && section.major > 2.5 * section.minor
+    };
+    let Some(fin) = (8..20).map(|step| rump.length() * step as f32 / 20.0).find(is_fin) else { return rump.clone() };
+    let stalk = rump.between(0.0, (fin - 0.02).max(0.3 * fin));
+    let way = (stalk.end() - stalk.share(0.4)).normalize_or(Vec3::NEG_Z);
+    let reach = body.volume.run(stalk.end(), way).min(rump.length() - stalk.length());
+    stalk.reversed().from(stalk.end() + way * reach).reversed()
 }
 
 fn add_tail(draft: &mut Draft, rump: &Curve, spacing: f32, swings: bool) {
@@ -141,5 +161,5 @@ fn head_length(subject: &Subject) -> f32 {
         }
         back += step;
     }
-    if subject.plan == BodyPlan::Aquatic { back.min(0.22 * length) } else { back }
+    if subject.plan == BodyPlan::Aquatic { back.clamp(0.16 * length, 0.24 * length) } else { back }
 }

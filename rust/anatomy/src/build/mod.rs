@@ -7,6 +7,7 @@ mod fingers;
 mod hand;
 mod leg;
 mod level;
+mod neck;
 mod upright;
 mod wing;
 
