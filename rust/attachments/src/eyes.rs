@@ -17,7 +17,7 @@ const ROUNDNESS: f32 = 0.085;
 /// A shell spans at least this many radii: the front of a ball will do, a flat decal will not.
 const LEAST_SPAN: f32 = 1.3;
 /// The least mean cosine between its facets' normals and the way out from its centre. A bevelled box has 0.9.
-const FACING: f32 = 0.945;
+const FACING: f32 = 0.925;
 const LEAST_TRIANGLES: usize = 16;
 const LARGEST_RADIUS: f32 = 0.2;
 /// Pupils, irises and corneas stay within this many radii of the centre.
@@ -32,11 +32,10 @@ struct Ball {
 
 pub fn find(figure: &Figure, skull: Option<Skull>, mouth: Option<&Mouth>) -> Vec<Attachment> {
     let Some(head) = figure.bones.head else { return Vec::new() };
+    // The head's bone may start well ahead of a snake's or a fish's eyes.
     let is_on_head = |point: Vec3| {
-        figure
-            .bones
-            .nearest(point, |bone| bone.part != Part::Extra)
-            .is_some_and(|(bone, _)| bone.on_head || bone.ends[1] == head.position)
+        let bones = &figure.bones;
+        bones.distance(point, |bone| bone.on_head) < 1.7 * bones.distance(point, |bone| bone.part != Part::Extra)
     };
     let is_on_face = |ball: &Ball| match skull {
         Some(skull) => {

@@ -39,7 +39,7 @@ pub fn find(figure: &Figure, skull: Option<Skull>, pieces: &[Piece]) -> Option<A
     }
     let mut locks: Vec<Lock> = pieces.iter().filter_map(|piece| lock(figure, skull, &stance, piece)).collect();
     add_beads(figure, skull, pieces, &mut locks);
-    let falls = falls(skull, &locks);
+    let falls = falls(skull, &stance, &locks);
     let is_in_fall =
         |lock: &&Lock| falls.iter().any(|fall| share(&lock.free, |&p| gap(*fall, p) < 0.1 * skull.radius) > 0.5);
     let net = &figure.net;
@@ -81,9 +81,11 @@ fn lock<'a>(figure: &Figure, skull: Skull, stance: &Stance, piece: &'a Piece) ->
         };
         point.y < centre.y && point.z > front && (point.x - centre.x).abs() < 0.35 * radius
     };
+    let at_shoulders = free.iter().copied().filter(|point| point.y > stance.neck.y - 0.3 * stance.trunk_length());
+    let (span, shoulders) = (Bounds::of(at_shoulders).extent().x, stance.shoulder_width());
+    let is_hooded = piece.bounds.max.y > centre.y;
     let is_cloak = piece.bounds.min.y < stance.between_legs(0).y
-        && Bounds::of(free.iter().copied().filter(|p| p.y > stance.neck.y - 0.3 * stance.trunk_length())).extent().x
-            > (1.1 * stance.shoulder_width()).max(2.6 * radius);
+        && span > if is_hooded { (1.1 * shoulders).max(2.6 * radius) } else { 0.7 * shoulders };
     let is_hair = is_rooted && !free.is_empty() && share(&free, is_under_chin) < 0.03 && !is_cloak;
     (is_hair && share(&free, |&point| figure.is_on_extra(point)) < 0.5).then_some(Lock { piece, free })
 }
@@ -107,7 +109,7 @@ fn add_beads<'a>(figure: &Figure, skull: Skull, pieces: &'a [Piece], locks: &mut
 }
 
 /// The boxes around the masses of free hair that are long enough to swing.
-fn falls(skull: Skull, locks: &[Lock]) -> Vec<Bounds> {
+fn falls(skull: Skull, stance: &Stance, locks: &[Lock]) -> Vec<Bounds> {
     let Skull { centre, radius } = skull;
     let mut masses: Vec<Bounds> = Vec::new();
     for lock in locks {
@@ -139,7 +141,8 @@ fn falls(skull: Skull, locks: &[Lock]) -> Vec<Bounds> {
         if is_tail {
             drop > TAIL_DROP * radius && below > if stands_out { 0.9 } else { 2.0 } * radius
         } else {
-            below > (1.0 + LOOSE_DROP) * radius && mass.extent().z < mass.extent().y * 0.7
+            let reaches_back = mass.min.y < stance.neck.y - 0.4 * stance.trunk_length();
+            (below > (1.0 + LOOSE_DROP) * radius || reaches_back) && mass.extent().z < mass.extent().y * 0.7
         }
     });
     masses

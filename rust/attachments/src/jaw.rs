@@ -76,7 +76,12 @@ fn lower_jaw(figure: &Figure, mouth: &Mouth, hinge: Vec3, skull: Option<Skull>) 
             && point.y > floor
             && rise(point) < 2.0 * thickness + mouth.gaps[0].height()
     };
-    let is_open = |node: u32| is_in_zone(local(node)) && !figure.is_taken(node);
+    let is_on_limb = |point: Vec3| {
+        let bones = &figure.bones;
+        bones.distance(point, |bone| matches!(bone.part, Part::Arm | Part::Leg))
+            < 0.5 * bones.distance(point, |bone| bone.on_head)
+    };
+    let is_open = |node: u32| is_in_zone(local(node)) && !figure.is_taken(node) && !is_on_limb(net.at(node));
 
     // Well clear of the parting, height decides. Near it, lips and fangs overlap, and the path over the surface does.
     let corners = |pick: fn(&mouth::Gap) -> [mouth::Crossing; 2]| {

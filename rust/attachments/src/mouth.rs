@@ -3,7 +3,7 @@
 use glam::{Mat3, Vec2, Vec3};
 
 use crate::{
-    bones::Part,
+    bones::{Part, Stance},
     figure::{Figure, median},
 };
 
@@ -179,7 +179,10 @@ fn is_mouth(figure: &Figure, mouth: &Mouth, reach: f32) -> bool {
     let [roof, floor] =
         [halfway.upper[1], halfway.lower[0]].map(|crossing| figure.net.shell_of_triangle(crossing.triangle));
     let around = figure.net.shells[floor].bounds;
-    let is_collar = roof != floor && mouth.view.origin.z - around.min.z > 0.25 * around.extent().z;
+    let rings_neck = roof != floor && mouth.view.origin.z - around.min.z > 0.25 * around.extent().z;
+    let lies_on_chest =
+        |stance: Stance| chin.distance(stance.neck) < 0.9 * figure.bones.distance(chin, |bone| bone.on_head);
+    let is_collar = rings_neck || figure.bones.stance.is_some_and(lies_on_chest);
     let is_limb = |part: Part| matches!(part, Part::Arm | Part::Leg);
     depth > LEAST_DEPTH * (jaw + skull)
         && depth > 0.12 * reach
@@ -187,7 +190,8 @@ fn is_mouth(figure: &Figure, mouth: &Mouth, reach: f32) -> bool {
         && lips.z > reach * if figure.bones.stance.is_some() { 0.5 } else { 0.68 }
         && lips.middle().abs().max(throat.middle().abs()) < reach
         && lips.height() < 1.3 * depth
-        && (0.08 * skull..1.3 * skull).contains(&jaw)
+        && jaw > 0.08 * skull
+        && jaw.max(mouth.gaps[mouth.gaps.len() * 2 / 5].jaw_thickness()) < 1.3 * skull
         && !figure
             .bones
             .nearest(chin, |_| true)

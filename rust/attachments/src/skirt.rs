@@ -212,11 +212,11 @@ impl Probe<'_> {
 
     /// Whether more of the skirt lies well outside a point.
     fn is_covered(&self, point: Vec3) -> bool {
-        const CLEARANCE: f32 = 0.012;
+        /// More than the thickness of cloth.
+        const CLEARANCE: f32 = 0.02;
         let across = (point - seat(&self.stance)).xz().normalize_or_zero();
         let outward = Vec3::new(across.x, 0.0, across.y);
-        let is_free = |hit: sinew_geometry::Hit| !self.figure.is_mostly_taken(&self.figure.net.triangles[hit.triangle]);
-        self.figure.bvh().any_hit_where(point + outward * CLEARANCE, outward, 0.08, is_free)
+        self.layers(point + outward * CLEARANCE, outward).first().is_some_and(|layer| layer.0 < 0.25)
     }
 
     /// The cloth that is connected to the seeds below the waist. `hems` are the heights of its front and back.
@@ -239,9 +239,10 @@ impl Probe<'_> {
         let is_cloth = |point: Vec3| {
             let frontness = (point - hips).xz().normalize_or_zero().y * 0.5 + 0.5;
             let hem = hems[1] + (hems[0] - hems[1]) * frontness;
-            match leg_distance(point) < 1.15 * spread {
-                true => point.y > hem && !self.is_covered(point),
-                false => point.y > lowest - 0.1 * length && !self.is_on_limb(point),
+            match leg_distance(point) / spread {
+                ..1.15 => point.y > hem && !self.is_covered(point),
+                ..2.0 => point.y > lowest && !self.is_covered(point) && !self.is_on_limb(point),
+                _ => point.y > lowest - 0.1 * length && !self.is_on_limb(point),
             }
         };
         net.flood(seeds.iter().copied(), |node| is_below_waist(node) && is_cloth(net.at(node)))

@@ -92,7 +92,9 @@ fn random_outfits_get_chains_on_the_right_vertices() {
         let design = Humanoid {
             build: random.choice([Build::Realistic, Build::Stylised, Build::Bulky]).unwrap(),
             pose: random.choice([Pose::T, Pose::A]).unwrap(),
-            hair: random.choice([Hair::Bald, Hair::Short, Hair::Long, Hair::Ponytail, Hair::TwinTails]).unwrap(),
+            hair: random
+                .choice([Hair::Bald, Hair::Short, Hair::Long, Hair::Ponytail, Hair::Braid, Hair::TwinTails])
+                .unwrap(),
             skirt: random.choice([Skirt::None, Skirt::Short, Skirt::Long, Skirt::CoatTails]).unwrap(),
             cape: random.bool(),
             coat: random.bool(),
@@ -129,6 +131,12 @@ fn fused_cloth_is_parted_from_the_legs() {
         assert!(found.covers(bone, &vertices_below(&character, kind, THIGH)) > 0.9, "{skirt:?}");
         assert!(found.covers(bone, &vertices_below(&character, PartKind::Body, THIGH)) < 0.03, "{skirt:?}");
     }
+}
+
+#[test]
+fn a_collar_under_the_chin_is_no_jaw() {
+    let caped = Humanoid { build: Build::Stylised, cape: true, fused: true, ..Humanoid::default() };
+    assert_eq!(find(&caped.generate()).kinds(), [Bone::Cape]);
 }
 
 #[test]
@@ -176,7 +184,7 @@ fn a_jaw_carries_the_lower_teeth_and_not_the_upper() {
         assert_eq!(found.kinds(), [Bone::Jaw], "{species:?}");
         let truth = &character.skeleton.joints[character.skeleton.find(Role::centre(Bone::Jaw)).unwrap()];
         let error = found.joints(Bone::Jaw).next().unwrap().position.distance(truth.position);
-        assert!(error < 0.4 * truth.position.distance(truth.tail.unwrap()), "{species:?}: the hinge is {error} out");
+        assert!(error < 0.03 * character.mesh.bounds().size(), "{species:?}: the hinge is {error} out");
         assert!(
             character
                 .vertices_of(PartKind::LowerTeeth)

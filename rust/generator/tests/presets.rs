@@ -92,3 +92,16 @@ fn the_thread_count_changes_nothing() {
     let on_one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     assert_eq!(on_one_thread.install(|| Preset::Hero.generate()).mesh, Preset::Hero.generate().mesh);
 }
+
+#[test]
+fn shells_face_outwards() {
+    let surface = Surface::new(&Preset::Hero.generate().mesh);
+    for (index, shell) in surface.shells.iter().enumerate() {
+        let volume = |&triangle: &u32| {
+            let [a, b, c] = surface.corners(triangle as usize).map(|corner| corner - shell.bounds.centre());
+            a.dot(b.cross(c))
+        };
+        // The glints on the eyes are too flat to enclose anything.
+        assert!(shell.triangles.iter().map(volume).sum::<f32>() > -1e-8, "shell {index} at {}", shell.bounds.centre());
+    }
+}

@@ -176,7 +176,7 @@ fn add_cape(figure: &Figure, model: &mut Model) {
     let cowl = Patch::sheet(28, 12, |around, along| {
         let ((x, z), (up, out)) = ((around.fract() * TAU).sin_cos(), (along.fract() * TAU).sin_cos());
         let ring =
-            vec3(x * (0.095 + 0.034 * out), 0.034 * up - 0.034 * z - 0.01 * out, z * (0.092 + 0.03 * out) - 0.008);
+            vec3(x * (0.095 + 0.034 * out), -0.034 * up - 0.034 * z - 0.01 * out, z * (0.092 + 0.03 * out) - 0.008);
         Vec3::Y * m.level(0.96) + ring * m.chest
     });
     model.surface(Label("cowl", PartKind::Clothes, CRIMSON), cowl);

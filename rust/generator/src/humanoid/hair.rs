@@ -25,6 +25,7 @@ pub(super) fn add(style: Hair, figure: &Figure, model: &mut Model) {
     match style {
         Hair::Bald | Hair::Short => {}
         Hair::Long => add_loose(figure, model),
+        Hair::Braid => add_braid(head, model),
         Hair::Ponytail => add_tail(head, Side::Centre, model),
         Hair::TwinTails => Side::BOTH.into_iter().for_each(|side| add_tail(head, side, model)),
     }
@@ -114,4 +115,17 @@ fn add_tail(head: &Head, side: Side, model: &mut Model) {
     tie.carve(Shape::beyond(root + along * 0.27 * unit, along), 0.04 * unit);
     model.fine_solid(Label("hair tie", PartKind::ShortHair, super::clothes::GOLD), tie, 0.08 * unit);
     model.chain_along(Role::new(Bone::Hair, side), head.joint, &resample(&spine[1..], 4));
+}
+
+fn add_braid(head: &Head, model: &mut Model) {
+    const BEADS: usize = 8;
+    let (root, unit) = (on_scalp(head, PI, 1.6, 0.1), head.scale.y);
+    let path = [(0.0, 0.0, 0.2), (-1.0, -0.35, 0.22), (-2.2, -0.9, 0.2), (-3.4, -1.1, 0.14)];
+    let path = path.map(|(up, ahead, radius)| (root + vec3(0.0, up, ahead) * unit, radius * unit));
+    for pair in resample(&path, BEADS).windows(2) {
+        let ((from, radius), to) = (pair[0], pair[1].0);
+        let bead = [(-0.25, 0.4), (0.5, 1.0), (1.25, 0.4)].map(|(along, share)| (from.lerp(to, along), radius * share));
+        model.lock(LONG, &bead, Vec3::X, 1.0, [8, 6]);
+    }
+    model.chain_along(Role::centre(Bone::Hair), head.joint, &resample(&path, 4));
 }

@@ -64,6 +64,8 @@ pub enum Hair {
     Long,
     /// One tail at the back.
     Ponytail,
+    /// A string of separate beads down the back.
+    Braid,
     /// A tail on each side.
     TwinTails,
 }
