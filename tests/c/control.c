@@ -14,7 +14,8 @@ static void test_progress(SinewContext context, const SinewMesh *mesh) {
     float before = 0;
     MUST(sinew.rig_start(context, mesh, NULL, &job));
     while ((status = sinew.job_poll(job, &progress)) == SINEW_STATUS_PENDING) {
-        CHECK(progress.fraction >= before && progress.fraction <= 1 && memchr(progress.stage, 0, sizeof progress.stage));
+        CHECK(progress.fraction >= before && progress.fraction <= 1 &&
+              memchr(progress.stage, 0, sizeof progress.stage));
         before = progress.fraction;
         sinew.job_wait(job, 1);
     }

@@ -13,10 +13,10 @@ static const struct {
     const float *from, *to;
     float from_radius, to_radius;
 } LIMBS[] = {
-    {WAIST, CHEST, 0.11f, 0.125f},     {NAPE, HEAD, 0.055f, 0.05f},      {SKULL, CHIN, 0.105f, 0.07f},
-    {CHEST, SHOULDER, 0.09f, 0.06f},   {SHOULDER, ELBOW, 0.06f, 0.045f}, {ELBOW, WRIST, 0.048f, 0.032f},
-    {WRIST, PALM, 0.032f, 0.046f},     {PALM, FINGERTIP, 0.046f, 0.03f}, {THIGH, KNEE, 0.082f, 0.056f},
-    {KNEE, ANKLE, 0.06f, 0.042f},      {ANKLE, TOE, 0.055f, 0.04f},
+    {WAIST, CHEST, 0.11f, 0.125f},   {NAPE, HEAD, 0.055f, 0.05f},      {SKULL, CHIN, 0.105f, 0.07f},
+    {CHEST, SHOULDER, 0.09f, 0.06f}, {SHOULDER, ELBOW, 0.06f, 0.045f}, {ELBOW, WRIST, 0.048f, 0.032f},
+    {WRIST, PALM, 0.032f, 0.046f},   {PALM, FINGERTIP, 0.046f, 0.03f}, {THIGH, KNEE, 0.082f, 0.056f},
+    {KNEE, ANKLE, 0.06f, 0.042f},    {ANKLE, TOE, 0.055f, 0.04f},
 };
 
 // Negative inside.

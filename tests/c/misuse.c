@@ -6,15 +6,15 @@ static const uint32_t FACES[12] = {0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3};
 static const SinewMesh SOUND = {sizeof SOUND, CORNERS, 0, 4, FACES, 4};
 
 // Makes one change to a sound `mesh` or to default `options`, and expects the rig job not to start.
-#define REFUSED(status, words, ...)                                        \
-    do {                                                                   \
-        SinewMesh mesh = SOUND;                                            \
-        SinewRigOptions options;                                           \
-        SinewJob job = {1};                                                \
-        MUST(sinew.rig_options_default(&options, sizeof options));         \
-        __VA_ARGS__;                                                       \
-        EXPECT(status, sinew.rig_start(context, &mesh, &options, &job));   \
-        CHECK(job.id == 0 && context_says(context, words));                \
+#define REFUSED(status, words, ...)                                      \
+    do {                                                                 \
+        SinewMesh mesh = SOUND;                                          \
+        SinewRigOptions options;                                         \
+        SinewJob job = {1};                                              \
+        MUST(sinew.rig_options_default(&options, sizeof options));       \
+        __VA_ARGS__;                                                     \
+        EXPECT(status, sinew.rig_start(context, &mesh, &options, &job)); \
+        CHECK(job.id == 0 && context_says(context, words));              \
     } while (0)
 
 static void test_nulls(SinewContext context, SinewJob finished) {
@@ -53,7 +53,8 @@ static void test_bad_arrays(SinewContext context) {
     REFUSED(LIMIT_EXCEEDED, "joints", mesh.joints = &joint, mesh.joint_count = 5000);
     REFUSED(INVALID_ARGUMENT, "position_stride", mesh.position_stride = 3);
     REFUSED(INVALID_ARGUMENT, "Hat", mesh.parts = &part, mesh.part_count = 1);
-#define WITH_RIG mesh.joints = &joint, mesh.joint_count = 1, mesh.influences = 1, mesh.weight_joints = slots, mesh.weights = weights
+#define WITH_RIG \
+    mesh.joints = &joint, mesh.joint_count = 1, mesh.influences = 1, mesh.weight_joints = slots, mesh.weights = weights
     REFUSED(INVALID_INPUT, "vertex 2", WITH_RIG);
     REFUSED(INVALID_INPUT, "vertex 1", WITH_RIG, slots[1] = 1);
     REFUSED(INVALID_INPUT, "parent", WITH_RIG, joint.parent = 0);
@@ -72,7 +73,8 @@ static void test_bad_arrays(SinewContext context) {
 static void test_bad_options(SinewContext context) {
     REFUSED(INVALID_ARGUMENT, "influences", options.influences = 9);
     REFUSED(INVALID_ARGUMENT, "names", options.names = 99);
-    REFUSED(INVALID_ARGUMENT, "different axes", options.up = SINEW_AXIS_POSITIVE_X, options.forward = SINEW_AXIS_NEGATIVE_X);
+    REFUSED(INVALID_ARGUMENT, "different axes", options.up = SINEW_AXIS_POSITIVE_X,
+            options.forward = SINEW_AXIS_NEGATIVE_X);
     REFUSED(INVALID_ARGUMENT, "edits", options.edits = "{");
     REFUSED(INVALID_ARGUMENT, "UTF-8", options.edits = "\xff");
 

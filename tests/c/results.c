@@ -69,7 +69,8 @@ static void read_point(const char *json, const char *key, float out[3]) {
 static void rotate(const float q[4], const float v[3], float out[3]) {
     float t[3];
     for (int i = 0; i < 3; i++) t[i] = 2 * (q[(i + 1) % 3] * v[(i + 2) % 3] - q[(i + 2) % 3] * v[(i + 1) % 3]);
-    for (int i = 0; i < 3; i++) out[i] = v[i] + q[3] * t[i] + q[(i + 1) % 3] * t[(i + 2) % 3] - q[(i + 2) % 3] * t[(i + 1) % 3];
+    for (int i = 0; i < 3; i++)
+        out[i] = v[i] + q[3] * t[i] + q[(i + 1) % 3] * t[(i + 2) % 3] - q[(i + 2) % 3] * t[(i + 1) % 3];
 }
 
 static void apply(const float rotation[4], const float position[3], float point[3]) {
@@ -80,7 +81,8 @@ static void apply(const float rotation[4], const float position[3], float point[
 
 // Local transforms, world transforms and inverse bind matrices all tell one story.
 static void check_transforms(const Rig *rig, const Space *space) {
-    const float probe[3] = {0.3f * space->units_per_metre, -0.2f * space->units_per_metre, 0.1f * space->units_per_metre};
+    const float probe[3] = {0.3f * space->units_per_metre, -0.2f * space->units_per_metre,
+                            0.1f * space->units_per_metre};
     for (int index = 0; index < (int)rig->summary.joint_count; index++) {
         const SinewJoint *joint = &rig->joints[index];
         float chained[3], direct[3], back[3];
@@ -91,7 +93,8 @@ static void check_transforms(const Rig *rig, const Space *space) {
             apply(rig->joints[at].local_rotation, rig->joints[at].local_position, chained);
         apply(joint->rotation, joint->position, direct);
         const float *m = joint->inverse_bind;
-        for (int i = 0; i < 3; i++) back[i] = m[i] * direct[0] + m[4 + i] * direct[1] + m[8 + i] * direct[2] + m[12 + i];
+        for (int i = 0; i < 3; i++)
+            back[i] = m[i] * direct[0] + m[4 + i] * direct[1] + m[8 + i] * direct[2] + m[12 + i];
         CHECK(distance(chained, direct) < 1e-4f * space->units_per_metre);
         CHECK(distance(back, probe) < 1e-4f * space->units_per_metre);
     }
@@ -102,7 +105,8 @@ static int descends_from(const Rig *rig, int joint, int ancestor) {
     return joint == ancestor;
 }
 
-// Weights sum to one, and the vertices of the left forearm and hand, by their place in our array, follow the left elbow.
+// Weights sum to one, and the vertices of the left forearm and hand, by their place in our array, follow the left
+// elbow.
 static void check_weights(const Rig *rig, const SinewMesh *mesh, const Space *space) {
     float wrist[3];
     size_t near_wrist = 0, slots = rig->summary.influences;
@@ -110,7 +114,8 @@ static void check_weights(const Rig *rig, const SinewMesh *mesh, const Space *sp
     to_space(space, WRIST, wrist);
     CHECK(rig->summary.vertex_count == mesh->vertex_count);
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
-        float total = 0, below_elbow = 0, from_wrist = distance(mesh->positions + 3 * vertex, wrist) / space->units_per_metre;
+        float total = 0, below_elbow = 0,
+              from_wrist = distance(mesh->positions + 3 * vertex, wrist) / space->units_per_metre;
         for (size_t slot = vertex * slots; slot < (vertex + 1) * slots; slot++) {
             CHECK(rig->weight_joints[slot] < rig->summary.joint_count && rig->weights[slot] >= 0);
             CHECK(slot % slots == 0 || rig->weights[slot] <= rig->weights[slot - 1]);
@@ -132,13 +137,20 @@ static void check_anatomy(const Rig *rig, const Space *space) {
         const float *place;
         float side;
     } landmarks[] = {
-        {"hips", HIPS, 1},       {"head", HEAD, 1},           {"left_lower_arm", ELBOW, 1}, {"right_lower_arm", ELBOW, -1},
-        {"left_hand", WRIST, 1}, {"left_lower_leg", KNEE, 1}, {"right_lower_leg", KNEE, -1}, {"right_foot", ANKLE, -1},
+        {"hips", HIPS, 1},
+        {"head", HEAD, 1},
+        {"left_lower_arm", ELBOW, 1},
+        {"right_lower_arm", ELBOW, -1},
+        {"left_hand", WRIST, 1},
+        {"left_lower_leg", KNEE, 1},
+        {"right_lower_leg", KNEE, -1},
+        {"right_foot", ANKLE, -1},
     };
     CHECK(rig->summary.plan == SINEW_PLAN_BIPED && rig->summary.humanoid && rig->summary.symmetric);
     CHECK(rig->summary.up == space->up && rig->summary.forward == space->forward);
     for (size_t i = 0; i < sizeof landmarks / sizeof *landmarks; i++) {
-        float metres[3] = {landmarks[i].side * landmarks[i].place[0], landmarks[i].place[1], landmarks[i].place[2]}, wanted[3];
+        float metres[3] = {landmarks[i].side * landmarks[i].place[0], landmarks[i].place[1], landmarks[i].place[2]},
+              wanted[3];
         to_space(space, metres, wanted);
         if (distance(rig->joints[find(rig, landmarks[i].role)].position, wanted) > 0.1f * space->units_per_metre)
             fail(__FILE__, __LINE__, landmarks[i].role);
@@ -206,7 +218,8 @@ static void test_existing_rig(SinewContext context, const SinewMesh *bare, const
     Rig kept = rig_with(context, &mesh, &options);
     CHECK(kept.summary.joint_count >= rig->summary.joint_count);
     for (size_t i = 0; i < rig->summary.joint_count; i++)
-        CHECK(!strcmp(kept.joints[i].name, rig->joints[i].name) && distance(kept.joints[i].position, rig->joints[i].position) < 1e-3f);
+        CHECK(!strcmp(kept.joints[i].name, rig->joints[i].name) &&
+              distance(kept.joints[i].position, rig->joints[i].position) < 1e-3f);
     options.existing_rig = SINEW_EXISTING_RIG_REPLACE, options.max_bones = 18;
     Rig light = rig_with(context, &mesh, &options);
     CHECK(light.summary.joint_count <= 18 && rig->summary.joint_count > 18);
@@ -230,7 +243,8 @@ static void test_skin_and_transfer(SinewContext context, const SinewMesh *bare, 
     check_weights(&copied, &coarse, &UNREAL);
 
     mesh.parts = &whole, mesh.part_count = 1;
-    options.edits = "{\"version\": 1, \"regions\": [{\"select\": [{\"material\": \"Cloth\"}], \"bind\": {\"rigid\": \"head\"}}]}";
+    options.edits =
+        "{\"version\": 1, \"regions\": [{\"select\": [{\"material\": \"Cloth\"}], \"bind\": {\"rigid\": \"head\"}}]}";
     MUST(sinew.skin_start(context, &mesh, &options, &job));
     Rig rigid = collect(job);
     CHECK(rigid.weight_joints[0] == find(&rigid, "head") && rigid.weights[0] == 1);
@@ -272,7 +286,8 @@ static void test_stride_and_threads(const SinewMesh *packed, const Rig *referenc
     SinewMesh mesh = *packed;
     SinewJob job;
     float *wide = malloc(mesh.vertex_count * 5 * sizeof(float));
-    for (size_t vertex = 0; vertex < mesh.vertex_count; vertex++) memcpy(wide + 5 * vertex, packed->positions + 3 * vertex, 12);
+    for (size_t vertex = 0; vertex < mesh.vertex_count; vertex++)
+        memcpy(wide + 5 * vertex, packed->positions + 3 * vertex, 12);
     mesh.positions = wide, mesh.position_stride = 5 * sizeof(float);
     MUST(sinew.rig_start(context, &mesh, NULL, &job));
     free(wide);
@@ -280,7 +295,8 @@ static void test_stride_and_threads(const SinewMesh *packed, const Rig *referenc
     CHECK(rig.summary.joint_count == reference->summary.joint_count);
     CHECK(!memcmp(rig.weights, reference->weights, mesh.vertex_count * rig.summary.influences * sizeof(float)));
     for (size_t i = 0; i < rig.summary.joint_count; i++)
-        CHECK(!memcmp(rig.joints[i].inverse_bind, reference->joints[i].inverse_bind, sizeof rig.joints[i].inverse_bind));
+        CHECK(
+            !memcmp(rig.joints[i].inverse_bind, reference->joints[i].inverse_bind, sizeof rig.joints[i].inverse_bind));
     free_rig(&rig);
     MUST(sinew.context_destroy(context));
 }
@@ -294,7 +310,8 @@ void test_results(void) {
         contexts[i] = open_context(spaces[i], 3);
         meshes[i] = make_figure(spaces[i], CELL);
         rigs[i] = rig_with(contexts[i], &meshes[i], NULL);
-        CHECK(rigs[i].summary.influences == 4 && strstr(rigs[i].joints[find(&rigs[i], "left_lower_arm")].name, "LeftForeArm"));
+        CHECK(rigs[i].summary.influences == 4 &&
+              strstr(rigs[i].joints[find(&rigs[i], "left_lower_arm")].name, "LeftForeArm"));
         check_anatomy(&rigs[i], spaces[i]);
         check_transforms(&rigs[i], spaces[i]);
         check_weights(&rigs[i], &meshes[i], spaces[i]);

@@ -211,11 +211,11 @@ impl Gltf {
         if let Some(corner) = corners.iter().find(|&&corner| corner as usize >= vertices) {
             return Err(invalid(format!("a triangle uses vertex {corner} of a primitive that has only {vertices}")));
         }
-        let runs = corners.windows(3).enumerate();
+        let runs = corners.windows(3);
         Ok(match index(&primitive["mode"]).unwrap_or(TRIANGLES) {
             TRIANGLES => Some(corners.as_chunks().0.to_vec()),
-            STRIP => Some(runs.map(|(step, run)| [run[0], run[1 + step % 2], run[2 - step % 2]]).collect()),
-            FAN => Some(runs.map(|(_, run)| [run[1], run[2], corners[0]]).collect()),
+            STRIP => Some(runs.enumerate().map(|(step, run)| [run[0], run[1 + step % 2], run[2 - step % 2]]).collect()),
+            FAN => Some(runs.map(|run| [run[1], run[2], corners[0]]).collect()),
             _ => None,
         })
     }
