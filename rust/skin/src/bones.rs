@@ -5,22 +5,23 @@ use sinew_core::{Bone, Error, JointKind, Result, Role, Skeleton};
 use sinew_geometry::Bvh;
 
 use crate::{
+    controls::controls,
     habits::{Habit, habits},
     twist::Twists,
 };
 
 /// Joints closer than this share of the character's size are in one place.
 pub const SAME_PLACE: f32 = 1e-3;
-/// The extra cost of a branch that leaves a fork at a right angle, as a thigh leaves the hips.
+/// The extra cost of a fork's side branch, as from hips to thigh, for each radian that it is off the main line.
 const BRANCH_COST: f32 = 3.0;
+/// The limit of that extra cost.
 const BRANCH_MOST: f32 = 1.0;
-const FORK_CORE: f32 = 0.85;
+/// A fork or a head with no child within this cosine of straight on gets a bone of its own, like a leaf.
+const STRAIGHT_ON: f32 = 0.85;
 /// A leaf is first guessed to be this share of its parent's length.
 const LEAF_GUESS: f32 = 0.5;
-/// A root is outside the body if rays from it escape in more than this share of directions.
-const OUTSIDE_ESCAPES: f32 = 0.7;
-/// How many directions are tried.
-const ESCAPE_RAYS: usize = 48;
+/// The most joints from a wrist to a fingertip.
+const HAND_DEPTH: usize = 6;
 
 /// Part of a bone.
 #[derive(Clone, Copy, Debug)]
@@ -68,7 +69,7 @@ impl Bones {
         }
         let twists = Twists::new(&skeleton, &children, &reserved);
         let mut bones = Self { skeleton, children, segments: Vec::new(), reserved, twists, habits: habits(source) };
-        let (controls, sizes) = (bones.controls(bvh), bones.subtree_lengths());
+        let (controls, sizes) = (controls(&bones, bvh), bones.subtree_lengths());
         let deforming: Vec<usize> = (0..controls.len()).filter(|&joint| source.joints[joint].deforms).collect();
         for &joint in &deforming {
             if !controls[joint] && bones.moves_body(joint) {
@@ -95,6 +96,18 @@ impl Bones {
 
     pub fn parent(&self, joint: usize) -> Option<usize> {
         self.skeleton.joints[joint].parent
+    }
+
+    pub fn is(&self, joint: usize, bone: Bone) -> bool {
+        self.skeleton.joints[joint].role.is_some_and(|role| role.bone == bone)
+    }
+
+    /// The hand that a joint is, or is a finger of.
+    pub fn hand_of(&self, joint: usize) -> Option<usize> {
+        self.skeleton
+            .lineage(joint)
+            .take(HAND_DEPTH)
+            .find(|&above| self.is(above, Bone::Hand) && self.moves_body(above))
     }
 
     /// From a joint to its tail, or else to its first child, or else onwards from its parent.
@@ -167,7 +180,7 @@ impl Bones {
             segments.push(segment(tail, 1.0, false));
         } else if self.habits[joint].is_face || apart.is_empty() && branches.len() == 1 {
             segments.push(segment(head, 1.0, false));
-        } else if apart.is_empty() || (is_head || apart.len() > 1) && straightest < FORK_CORE {
+        } else if apart.is_empty() || (is_head || apart.len() > 1) && straightest < STRAIGHT_ON {
             segments.push(segment(head + incoming * LEAF_GUESS, 1.0, true));
         }
         segments
@@ -183,40 +196,4 @@ impl Bones {
         }
         lengths
     }
-
-    /// Joints of a foreign skeleton that steer it and carry no flesh: roots outside the body, and the targets
-    /// that hang from those and shadow another joint.
-    fn controls(&self, bvh: &Bvh) -> Vec<bool> {
-        let joints = &self.skeleton.joints;
-        let mut controls = vec![false; joints.len()];
-        let mut counts = vec![1; joints.len()];
-        for joint in (0..joints.len()).rev() {
-            self.parent(joint).inspect(|&parent| counts[parent] += counts[joint]);
-        }
-        let shadows = |joint: usize| {
-            let same_place = |other: usize| self.position(other).distance(self.position(joint)) < SAME_PLACE;
-            let carries_more =
-                |other: usize| counts[other] > counts[joint] || counts[other] == counts[joint] && other < joint;
-            let unrelated = |other: usize| !self.in_line(joint, other, joints.len());
-            (0..joints.len()).any(|other| same_place(other) && carries_more(other) && unrelated(other))
-        };
-        for (index, joint) in joints.iter().enumerate() {
-            if joint.tail.is_none() && joint.parent.is_none_or(|parent| controls[parent]) {
-                let in_air = !self.children[index].is_empty() && escapes(bvh, joint.position) > OUTSIDE_ESCAPES;
-                controls[index] = !joint.deforms || in_air || shadows(index);
-            }
-        }
-        controls
-    }
-}
-
-/// The share of directions in which a point sees no surface.
-fn escapes(bvh: &Bvh, point: Vec3) -> f32 {
-    let golden_angle = std::f32::consts::PI * (3.0 - 5f32.sqrt());
-    let direction = |index: usize| {
-        let height = 1.0 - (2 * index + 1) as f32 / ESCAPE_RAYS as f32;
-        (glam::Vec2::from_angle(index as f32 * golden_angle) * (1.0 - height * height).sqrt()).extend(height)
-    };
-    (0..ESCAPE_RAYS).filter(|&ray| !bvh.any_hit(point, direction(ray), f32::INFINITY)).count() as f32
-        / ESCAPE_RAYS as f32
 }

@@ -21,6 +21,8 @@ use crate::{
 const ROOT_FADE: (f32, f32) = (-0.1, 0.5);
 /// Where a region is fused to the body, it blends into it over this share of its first bones' length.
 const BORDER_FADE: f32 = 0.3;
+/// Cloth lies right on its bones, so it blends as if it were this share of their length away.
+const LEAST_BLEND: f32 = 0.3;
 
 /// A node of such a region.
 #[derive(Clone, Copy)]
@@ -122,9 +124,10 @@ impl ChainSet {
         })
     }
 
-    /// The unsmoothed weights of a point, and its distance from the chains.
+    /// The unsmoothed weights of a point, and how far they blend.
     fn hang(&self, point: Vec3, costs: &mut Vec<f32>) -> (Hanging, f32) {
         let best = self.nearest.best(point, Vec3::ZERO, costs);
+        let bone = &self.segments[best];
         let (mut row, mut faded, mut total) = (Row::default(), 0.0, 0.0);
         for ((segment, &cost), &first) in self.segments.iter().zip(costs.iter()).zip(&self.is_first) {
             let share = heat::share(cost, costs[best]);
@@ -138,7 +141,7 @@ impl ChainSet {
             carrier: self.carriers[best],
             fade_width: self.fade_width,
         };
-        (hanging, point.distance(self.segments[best].closest(point)) + LEAST_DISTANCE)
+        (hanging, point.distance(bone.closest(point)).max(bone.head.distance(bone.tail) * LEAST_BLEND) + LEAST_DISTANCE)
     }
 }
 

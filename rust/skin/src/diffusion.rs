@@ -11,8 +11,6 @@ use crate::{
     solver::{Block, Factors, LANES, Matrix},
 };
 
-/// Weights are raised to this power, which trims the long tails that diffusion leaves.
-const SHARPNESS: f32 = 1.0;
 /// Every side conducts at least this, so that weights stay between 0 and 1 on obtuse triangles.
 const LEAST_CONDUCTANCE: f32 = 0.001;
 /// A sliver's cotangents are limited to this.
@@ -21,6 +19,8 @@ const STEEPEST_COTANGENT: f32 = 100.0;
 const STRAND_CONDUCTANCE: f32 = 0.3;
 /// Every node is held at least this strongly, which keeps the system well away from singular.
 const LEAST_STRENGTH: f32 = 1e-9;
+/// A rider is tied this many times as tightly as flesh is, which costs the body nothing.
+const RIDER_GRIP: f32 = 8.0;
 /// Smaller weights are not kept.
 const LEAST_WEIGHT: f32 = 2e-3;
 
@@ -34,12 +34,10 @@ pub fn body_weights(proxy: &Proxy, fit: &Fit, progress: &Progress) -> Result<Vec
     let mut matrix = matrix_of(&sources, sides);
     for link in &fit.links {
         let (node, [a, b, c], shares) = (link.node as u32, proxy.triangles[link.triangle], link.shares);
-        let stiffness = link.stiffness * pull(node).min(pull(a));
+        let stiffness = link.stiffness * (pull(node).min(pull(a)) * RIDER_GRIP).min(1.0);
         matrix.add_spring(&[(node, -1.0), (a, shares.x), (b, shares.y), (c, shares.z)], stiffness);
     }
-    let mut rows = diffuse(&matrix, &sources, progress)?;
-    rows.par_iter_mut().for_each(|row| *row = row.reweighted(|_, weight| weight.powf(SHARPNESS)));
-    Ok(rows)
+    Ok(diffuse(&matrix, &sources, progress)?.iter().map(Row::normalised).collect())
 }
 
 /// Each side of the proxy once, with its cotangent conductance.

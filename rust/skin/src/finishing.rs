@@ -33,7 +33,8 @@ impl Body<'_> {
         progress.report(0.0, "finishing weights")?;
         let spread = |(row, &position)| self.bones.twists.spread(row, position);
         let mut rows: Vec<Row> = smooth.iter().zip(&self.proxy.positions).map(spread).collect();
-        for (piece, row) in rigid::hard_pieces(self, fit, smooth) {
+        for (piece, row) in self.proxy.pieces.iter().zip(rigid::hard_rows(self, fit, smooth)) {
+            let Some(row) = row else { continue };
             let row = self.bones.twists.spread(&row, self.proxy.centre(piece)).pruned(row.iter().count());
             piece.nodes.iter().for_each(|&node| rows[node as usize] = row);
         }

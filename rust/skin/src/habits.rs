@@ -30,6 +30,8 @@ pub struct Habit {
     pub heat: f32,
     /// Whether it is a point in the face and not a bone.
     pub is_face: bool,
+    pub is_trunk: bool,
+    pub is_arm: bool,
 }
 
 /// One habit for each joint. Without roles, all are plain.
@@ -54,12 +56,14 @@ pub fn habits(skeleton: &Skeleton) -> Vec<Habit> {
             Some(Bone::Jaw) if figure => (JAW_COST, 1.0),
             _ => (1.0, 1.0),
         };
-        Habit { cost, heat: if figure { heat * FIGURE_HEAT } else { heat }, is_face }
+        let is_trunk = figure && matches!(bone, Some(Bone::Hips | Bone::Spine));
+        let is_arm = matches!(bone, Some(Bone::UpperArm | Bone::LowerArm));
+        Habit { cost, heat: if figure { heat * FIGURE_HEAT } else { heat }, is_face, is_trunk, is_arm }
     };
     skeleton.joints.iter().enumerate().map(habit).collect()
 }
 
-pub fn is_figure(skeleton: &Skeleton) -> Option<bool> {
+fn is_figure(skeleton: &Skeleton) -> Option<bool> {
     let middle = |bone: Bone| {
         let [left, right] = Side::BOTH.map(|side| skeleton.find(Role::new(bone, side)));
         Some(skeleton.joints[left?].position.midpoint(skeleton.joints[right?].position))

@@ -1,5 +1,6 @@
 //! Which bones warm each node directly, and how strongly.
 
+use glam::Vec3;
 use rayon::prelude::*;
 use sinew_core::{Progress, Result};
 
@@ -25,6 +26,8 @@ const OUTSIDE_HEAT: f32 = 0.2;
 const HIDDEN_HEAT: f32 = 0.001;
 /// A surface that faces its bone still counts as turned this far away from it, from 0 to 1.
 const LEAST_FACING: f32 = 0.05;
+/// The most that the trunk's heat is multiplied by beside an arm.
+const RIB_HEAT: f32 = 6.0;
 /// Holds a node to given weights, against conductances that are about one.
 const PINNED: f32 = 1e3;
 
@@ -114,13 +117,24 @@ impl Search<'_> {
                 }
             }
         }
-        let (index, path) = best.unwrap_or((cheapest, Path::Hidden));
+        let (index, path) = best.unwrap_or_else(|| (nearest.best(position, Vec3::ZERO, costs), Path::Hidden));
         let segment = &bones.segments[index];
         let row = if row.is_empty() { Row::single(segment.joint) } else { row.normalised() };
         let offset = position - segment.closest(position);
         let depth = offset.length() + LEAST_DISTANCE;
         // Fins and membranes lie edge-on to their bones, and take their weights more from their neighbours.
         let facing = (0.5 + 0.5 * normal.dot(offset) / depth).max(LEAST_FACING);
-        Source::new(row, proxy.areas[node] * facing * facing * bones.habits[segment.joint].heat, depth, path)
+        let habit = bones.habits[segment.joint];
+        let mut hold = facing * facing * habit.heat;
+        if habit.is_trunk {
+            // An arm's weight would otherwise spread down the ribs as far as the trunk is thick.
+            let beside = &bones.segments[nearest.best(position, Vec3::ZERO, costs)];
+            if bones.habits[beside.joint].is_arm {
+                hold *= (depth / (position.distance(beside.closest(position)) + LEAST_DISTANCE))
+                    .powi(2)
+                    .clamp(1.0, RIB_HEAT);
+            }
+        }
+        Source::new(row, proxy.areas[node] * hold, depth, path)
     }
 }

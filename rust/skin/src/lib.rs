@@ -7,6 +7,7 @@
 mod body;
 mod bones;
 mod chains;
+mod controls;
 mod diffusion;
 mod extents;
 mod eyes;
@@ -103,8 +104,9 @@ impl Fit {
         let chains = Chains::new(body, progress)?;
         let sources = heat::sources(body, &chains, progress)?;
         progress.report(0.6, "tying clothes to the body")?;
-        let links = links::find(body, &sources, &chains, progress)?;
-        Ok(Self { ownership: Ownership::new(body, &sources), chains, sources, links })
+        let ownership = Ownership::new(body, &sources);
+        let links = links::find(body, &sources, &ownership, &chains, progress)?;
+        Ok(Self { ownership, chains, sources, links })
     }
 }
 
@@ -117,7 +119,10 @@ fn check_influences(influences: usize) -> Result<()> {
 
 fn check_skin(skin: &Skin, rows: usize, joints: usize, what: &str) -> Result<()> {
     let fault = |text: String| Err(Error::InvalidArgument(format!("{what} {text}")));
-    if Some(skin.weights.len()) != rows.checked_mul(skin.influences) || skin.joints.len() != skin.weights.len() {
+    if skin.influences == 0 && rows > 0
+        || Some(skin.weights.len()) != rows.checked_mul(skin.influences)
+        || skin.joints.len() != skin.weights.len()
+    {
         return fault(format!("do not have one row for each of {rows} vertices"));
     }
     if skin.weights.iter().any(|weight| !weight.is_finite() || *weight < 0.0) {

@@ -5,14 +5,14 @@ use rayon::prelude::*;
 use sinew_core::{Binding, Progress, Result};
 use sinew_geometry::Bvh;
 
-use crate::{body::Body, chains::Chains, heat::Source, proxy::Proxy, sight::Path};
+use crate::{body::Body, chains::Chains, heat::Source, ownership::Ownership, proxy::Proxy, sight::Path};
 
 /// A node is tied to another piece within this share of its distance to its bone.
 const REACH: f32 = 0.3;
 /// A node is tied to the far side of its own wall within this share of its distance to its bone.
 const WALL_REACH: f32 = 0.3;
 /// A tie across no gap has this stiffness, over the square of the distance to the bone.
-const STIFFNESS: f32 = 10.0;
+const STIFFNESS: f32 = 20.0;
 /// Two surfaces that each have a bone are tied only if the bones are this few steps apart along one chain.
 const RELATED_STEPS: usize = 2;
 
@@ -23,10 +23,18 @@ pub struct Link {
     pub triangle: usize,
     pub shares: Vec3,
     pub stiffness: f32,
+    /// 1 across no gap, and 0 at the limit of its reach.
+    pub closeness: f32,
 }
 
 /// At most one link from each node to a larger piece, and one through its own wall.
-pub fn find(body: &Body, sources: &[Source], chains: &Chains, progress: &Progress) -> Result<Vec<Link>> {
+pub fn find(
+    body: &Body,
+    sources: &[Source],
+    ownership: &Ownership,
+    chains: &Chains,
+    progress: &Progress,
+) -> Result<Vec<Link>> {
     let proxy = &body.proxy;
     let tiers = Tiers::new(proxy);
     let held = |node: usize| {
@@ -37,14 +45,16 @@ pub fn find(body: &Body, sources: &[Source], chains: &Chains, progress: &Progres
     // An arm that rests on the ribs, or a thigh on its neighbour, must stay free of it.
     let may_tie = |node: usize, triangle: usize| {
         proxy.triangles[triangle].iter().map(|&other| other as usize).any(|other| {
-            let adrift = sources[node].path != Path::Inside || sources[other].path != Path::Inside;
+            let pieces = [node, other].map(|node| proxy.piece_of_node[node] as usize);
+            let two_limbs = pieces[0] != pieces[1] && pieces.iter().all(|&piece| ownership.is_flesh(piece));
+            let adrift = !two_limbs && (sources[node].path != Path::Inside || sources[other].path != Path::Inside);
             !held(other) && (adrift || body.bones.in_line(joints[node], joints[other], RELATED_STEPS))
         })
     };
     let link = |node: usize, triangle: usize, shares: Vec3, gap_share: f32| {
         let (depth, closeness) = (sources[node].depth, 1.0 - gap_share);
         let stiffness = STIFFNESS * closeness * closeness * proxy.areas[node] / (depth * depth);
-        may_tie(node, triangle).then_some(Link { node, triangle, shares, stiffness })
+        may_tie(node, triangle).then_some(Link { node, triangle, shares, stiffness, closeness })
     };
     let links_of = |node: usize| {
         progress.check()?;

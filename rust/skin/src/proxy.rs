@@ -11,6 +11,8 @@ use crate::{row::Row, rules::Rule, topology::Topology};
 const MOST_NODES: usize = 30_000;
 /// A node stands for at least this area, so that slivers and specks still take part.
 const LEAST_AREA: f32 = 1e-9;
+/// A piece is open if its border is longer than this many times the root of its area.
+const OPEN_BORDER: f32 = 0.2;
 /// Marks a point that no triangle uses.
 pub const NO_NODE: u32 = u32::MAX;
 
@@ -21,6 +23,12 @@ pub struct Piece {
     pub area: f32,
     /// The length of its open border.
     pub border: f32,
+}
+
+impl Piece {
+    pub fn is_open(&self) -> bool {
+        self.border > OPEN_BORDER * self.area.sqrt()
+    }
 }
 
 /// Positions are in units of the character's size.

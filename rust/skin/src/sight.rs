@@ -11,6 +11,8 @@ use crate::proxy::Proxy;
 const TOUCHING: f32 = 2e-3;
 /// A ray that leaves the surface more steeply than this cosine starts in the air.
 const GRAZING: f32 = 0.1;
+/// From a corner, a ray may start in the air even when it dips under the normal by up to this cosine.
+const UNSURE: f32 = 0.7;
 
 /// The way from a node to a bone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,9 +57,16 @@ impl<'a> Sight<'a> {
             }
         });
         crossings.sort_by(|a, b| a.distance.total_cmp(&b.distance));
-        let (mut inside, mut larger_entered) = (proxy.normals[node].dot(step) <= GRAZING * step.length(), 0);
+        let (own, leaving) = (proxy.piece_of_node[node], proxy.normals[node].dot(step.normalize_or_zero()));
+        let mut inside = leaving <= GRAZING;
+        // The normal cannot tell which side a grazing ray starts on, but a closed piece's far wall can.
+        let unsure = inside && leaving > -UNSURE && crossings.iter().all(|crossing| crossing.piece != own);
+        if unsure && own > 0 && !proxy.pieces[own as usize].is_open() {
+            inside = bvh.any_hit_where(target, step, f32::INFINITY, |hit| proxy.piece_of_triangle(hit.triangle) == own);
+        }
+        let mut larger_entered = 0;
         for crossing in crossings {
-            match (crossing.enters, crossing.piece.cmp(&proxy.piece_of_node[node])) {
+            match (crossing.enters, crossing.piece.cmp(&own)) {
                 (true, _) if !inside => return Path::Hidden,
                 (true, Ordering::Less) => larger_entered += 1,
                 (false, Ordering::Less) if larger_entered > 0 => larger_entered -= 1,

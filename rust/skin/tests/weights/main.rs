@@ -1,0 +1,9 @@
+//! What users need of skin weights, on shapes built in code.
+
+mod characters;
+mod dirty_meshes;
+mod finishing;
+mod regions;
+mod shapes;
+mod skeletons;
+mod transfer;
