@@ -127,6 +127,7 @@ fn stages(input: &Path, output: &Path) -> Result<(f64, Vec<(&'static str, f64)>)
     let mut job = RigJob::new(input, output);
     job.existing = ExistingRig::Replace;
     let progress = Progress::default();
+    progress.report(0.0, "reading")?;
     let mut stages: Vec<(&str, f64)> = Vec::new();
     thread::scope(|scope| {
         let worker = scope.spawn(|| files::rig(&job, &progress));

@@ -26,6 +26,18 @@ fn mean(values: impl IntoIterator<Item = f32>) -> f64 {
     sum / count
 }
 
+/// Each measure's mean over the rows that have it.
+pub fn average<'a>(rows: impl IntoIterator<Item = &'a Scores>) -> Scores {
+    let mut sums: Vec<(&str, f64, f64)> = Vec::new();
+    for &(name, value) in rows.into_iter().flatten() {
+        match sums.iter_mut().find(|sum| sum.0 == name) {
+            Some(sum) => *sum = (name, sum.1 + value, sum.2 + 1.0),
+            None => sums.push((name, value, 1.0)),
+        }
+    }
+    sums.into_iter().map(|(name, sum, count)| (name, sum / count)).collect()
+}
+
 /// Fails unless the mesh is untouched and the weights are fit for an engine.
 pub fn require_valid(truth: &Body, result: &Body) -> Result<()> {
     let (before, after) = (&truth.mesh.positions, &result.mesh.positions);
@@ -107,7 +119,8 @@ fn repose(truth: &Body, result: &Body) -> f64 {
 
 /// Whether the hips, the head and each limb joint that the artist made have their role on the right side,
 /// and their mean distance from the artist's in percent of the height. Empty if the artist's roles are unknown.
-pub fn names(truth: &Body, result: &Body) -> Scores {
+/// `by_role` adds that distance for each kind of joint.
+pub fn names(truth: &Body, result: &Body, by_role: bool) -> Scores {
     let at = |body: &Body, role| body.skeleton.find(role).map(|joint| body.skeleton.joints[joint].position);
     let limbs = [Bone::UpperArm, Bone::LowerArm, Bone::Hand, Bone::UpperLeg, Bone::LowerLeg, Bone::Foot];
     let (hips, head) = (Role::centre(Bone::Hips), Role::centre(Bone::Head));
@@ -123,10 +136,11 @@ pub fn names(truth: &Body, result: &Body) -> Scores {
         let is_nearer =
             |ours: Vec3| at(truth, opposite).is_none_or(|other| ours.distance(artist) < ours.distance(other));
         *all_right.get_or_insert(true) &= ours.is_some_and(is_nearer);
-        distances.extend(ours.map(|ours| 100.0 * ours.distance(artist) / height));
+        distances.extend(ours.map(|ours| (role.bone.name(), f64::from(100.0 * ours.distance(artist) / height))));
     }
     let sides = all_right.map(|right| ("name_sides", f64::from(right)));
-    sides.into_iter().chain((!distances.is_empty()).then(|| ("name_distance", mean(distances)))).collect()
+    let overall = average([&distances.iter().map(|&(_, distance)| ("name_distance", distance)).collect()]);
+    sides.into_iter().chain(overall).chain(average(by_role.then_some(&distances))).collect()
 }
 
 /// Agreement with the artist's weights on the artist's skeleton.
@@ -205,7 +219,7 @@ mod tests {
             let body = ribbon().varied(variant);
             require_valid(&body, &body).unwrap();
             let scores =
-                [skeleton(&body, &body).unwrap(), weights(&body, &body).unwrap(), names(&body, &body)].concat();
+                [skeleton(&body, &body).unwrap(), weights(&body, &body).unwrap(), names(&body, &body, false)].concat();
             assert_near(
                 &scores,
                 &["j2j", "j2b", "b2b", "repose", "l1", "deform", "name_distance"].map(|name| (name, 0.0)),
@@ -219,7 +233,10 @@ mod tests {
         let mut shifted = ribbon();
         shifted.skeleton.joints.iter_mut().for_each(|joint| joint.position.z += 0.06);
         assert_near(&skeleton(&ribbon(), &shifted).unwrap(), &[("j2j", 3.0), ("j2b", 3.0), ("b2b", 3.0)]);
-        assert_near(&names(&ribbon(), &shifted), &[("name_distance", 12.0), ("name_sides", 1.0)]);
+        assert_near(
+            &names(&ribbon(), &shifted, true),
+            &[("name_distance", 12.0), ("upper_arm", 12.0), ("name_sides", 1.0)],
+        );
     }
 
     #[test]
@@ -236,7 +253,7 @@ mod tests {
         let mut wrong = ribbon();
         wrong.skeleton.joints.iter_mut().for_each(|joint| joint.role = joint.role.map(Role::mirrored));
         wrong.skin.joints.fill(0);
-        assert_near(&names(&ribbon(), &wrong), &[("name_sides", 0.0)]);
+        assert_near(&names(&ribbon(), &wrong, false), &[("name_sides", 0.0)]);
         assert_near(&weights(&ribbon(), &wrong).unwrap(), &[("l1", 2.0 * 36.0 / 42.0), ("recall", 6.0 / 42.0)]);
         assert!(repose(&ribbon(), &wrong) > 1.0);
         wrong.mesh.positions[0].y += 0.01;

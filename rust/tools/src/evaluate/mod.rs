@@ -12,7 +12,7 @@ use std::{
 
 use body::Variant;
 use clap::ValueEnum;
-use measures::Scores;
+use measures::{Scores, average};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -44,6 +44,9 @@ pub struct Args {
     /// Keep the entries whose id or group contains this text
     #[arg(long, default_value = "", hide_default_value = true)]
     only: String,
+    /// Break name_distance down by joint
+    #[arg(long)]
+    by_role: bool,
     /// Draw each artist's rig beside Sinew's in this PNG file
     #[arg(long, value_name = "FILE")]
     sheet: Option<PathBuf>,
@@ -119,18 +122,6 @@ fn entries(folder: &Path) -> Result<Vec<Entry>> {
     }
     entries.sort_by(|a, b| a.id.cmp(&b.id));
     Ok(entries)
-}
-
-/// Each measure's mean over the rows that have it.
-fn average<'a>(rows: impl IntoIterator<Item = &'a Scores>) -> Scores {
-    let mut sums: Vec<(&str, f64, f64)> = Vec::new();
-    for &(name, value) in rows.into_iter().flatten() {
-        match sums.iter_mut().find(|sum| sum.0 == name) {
-            Some(sum) => *sum = (name, sum.1 + value, sum.2 + 1.0),
-            None => sums.push((name, value, 1.0)),
-        }
-    }
-    sums.into_iter().map(|(name, sum, count)| (name, sum / count)).collect()
 }
 
 fn to_json(variant: Variant, outcomes: &Outcomes<'_>) -> Value {

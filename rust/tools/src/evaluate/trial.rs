@@ -34,15 +34,18 @@ pub fn run(args: &Args, entry: &Entry, variant: Variant) -> Result<Trial> {
     let truth = artist.varied(variant);
     let folder = tempfile::tempdir()?;
     let (input, output) = (folder.path().join("input.glb"), folder.path().join("output.glb"));
-    let (result, scores) = match args.job {
-        Job::Rig => rig(&truth, entry, group == "humanoid", &input, &output)?,
+    let (result, mut scores) = match args.job {
+        Job::Rig => rig(&truth, entry, &input, &output)?,
         Job::Skin => skin(&truth, &input, &output)?,
     };
+    if matches!(args.job, Job::Rig) && group == "humanoid" {
+        scores.extend(measures::names(&truth, &result, args.by_role));
+    }
     let pictured = [(&truth, entry.id.as_str()), (&result, "Sinew")].into_iter().filter(|_| args.sheet.is_some());
     Ok(Trial { group, scores, tiles: pictured.map(|(body, label)| draw(args.job, body, &truth, label)).collect() })
 }
 
-fn rig(truth: &Body, entry: &Entry, humanoid: bool, input: &Path, output: &Path) -> Result<(Body, Scores)> {
+fn rig(truth: &Body, entry: &Entry, input: &Path, output: &Path) -> Result<(Body, Scores)> {
     std::fs::write(input, formats::write_glb(&truth.mesh, None, None)?)?;
     let report = files::rig(&RigJob::new(input, output), &Progress::default())?;
     let result = Body::read(output)?;
@@ -51,9 +54,6 @@ fn rig(truth: &Body, entry: &Entry, humanoid: bool, input: &Path, output: &Path)
     let axes = (Axis::nearest(truth.frame.up), Axis::nearest(truth.frame.forward));
     scores.push(("frame", f64::from((report.up, report.forward) == axes)));
     scores.extend(entry.plan.as_ref().map(|plan| ("plan", f64::from(plan == report.plan.name()))));
-    if humanoid {
-        scores.extend(measures::names(truth, &result));
-    }
     Ok((result, scores))
 }
 
