@@ -325,7 +325,8 @@ typedef struct SinewJoint {
     float local_position[3];
     // `rotation` in its parent's space.
     float local_rotation[4];
-    // From the mesh's space to the joint's. The translation is in elements 12, 13 and 14, as in glTF, Unity and Unreal.
+    // From the mesh's space to the joint's. The translation is in elements 12, 13 and 14, as in glTF, Unity and
+    // Unreal.
     float inverse_bind[16];
     // The length of its bone, or zero without a tail.
     float length;
@@ -520,8 +521,8 @@ SinewStatus sinew_get_library_info(struct SinewLibraryInfo *info);
 SinewStatus sinew_context_options_default(struct SinewContextOptions *options, size_t size);
 
 // Makes a context and starts its threads. `options` may be null. On failure `*context` is null, and
-// `SINEW_STATUS_INVALID_ARGUMENT` means that up and forward are not two different axes, that the handedness is unknown,
-// that the unit is not between 1e-9 and 1e9, or that there are too many threads.
+// `SINEW_STATUS_INVALID_ARGUMENT` means that up and forward are not two different axes, that the handedness is
+// unknown, that the unit is not between 1e-9 and 1e9, or that there are too many threads.
 SinewStatus sinew_context_create(const struct SinewContextOptions *options, struct SinewContext *context);
 
 // Cancels and destroys the context's jobs, and returns once its threads have ended. Do not call it from `DllMain`.
@@ -594,9 +595,9 @@ SinewStatus sinew_preview_file_start(struct SinewContext context,
                                      const struct SinewPreviewOptions *options,
                                      struct SinewJob *job);
 
-// Returns `SINEW_STATUS_PENDING`, or how the job ended, without waiting. `progress` may be null; otherwise set its size.
-SinewStatus sinew_job_poll(struct SinewJob job,
-                           struct SinewProgress *progress);
+// Returns `SINEW_STATUS_PENDING`, or how the job ended, without waiting. `progress` may be null; otherwise set its
+// size.
+SinewStatus sinew_job_poll(struct SinewJob job, struct SinewProgress *progress);
 
 // Returns how the job ended, or `SINEW_STATUS_PENDING` if it has not within the time.
 SinewStatus sinew_job_wait(struct SinewJob job, uint32_t milliseconds);

@@ -10,14 +10,15 @@
 #include "sinew.h"
 
 // Every function in the header. Each has to be exported by every build.
-#define EACH_FUNCTION(F)                                                                                               \
-    F(status_name)                                                                                                     \
-    F(get_library_info) F(context_options_default) F(context_create) F(context_destroy) F(context_get_message)         \
-        F(rig_options_default) F(skin_options_default) F(preview_options_default) F(rig_start) F(skin_start)           \
-            F(transfer_start) F(check_start) F(preview_start) F(rig_file_start) F(skin_file_start) F(check_file_start) \
-                F(preview_file_start) F(job_poll) F(job_wait) F(job_cancel) F(job_destroy) F(job_get_message)          \
-                    F(job_get_summary) F(job_get_joints) F(job_get_weights) F(job_get_report) F(job_get_warnings)      \
-                        F(job_get_pixels) F(job_get_png)
+// clang-format off
+#define EACH_FUNCTION(F)                                                                                            \
+    F(status_name) F(get_library_info) F(context_options_default) F(context_create) F(context_destroy)              \
+    F(context_get_message) F(rig_options_default) F(skin_options_default) F(preview_options_default) F(rig_start)   \
+    F(skin_start) F(transfer_start) F(check_start) F(preview_start) F(rig_file_start) F(skin_file_start)            \
+    F(check_file_start) F(preview_file_start) F(job_poll) F(job_wait) F(job_cancel) F(job_destroy)                  \
+    F(job_get_message) F(job_get_summary) F(job_get_joints) F(job_get_weights) F(job_get_report)                    \
+    F(job_get_warnings) F(job_get_pixels) F(job_get_png)
+// clang-format on
 
 #define DECLARE(name) __typeof__(sinew_##name) *name;
 extern struct Library {

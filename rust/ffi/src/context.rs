@@ -138,8 +138,8 @@ pub unsafe extern "C" fn sinew_context_options_default(options: *mut SinewContex
 }
 
 /// Makes a context and starts its threads. `options` may be null. On failure `*context` is null, and
-/// `SINEW_STATUS_INVALID_ARGUMENT` means that up and forward are not two different axes, that the handedness is unknown,
-/// that the unit is not between 1e-9 and 1e9, or that there are too many threads.
+/// `SINEW_STATUS_INVALID_ARGUMENT` means that up and forward are not two different axes, that the handedness is
+/// unknown, that the unit is not between 1e-9 and 1e9, or that there are too many threads.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_context_create(
     options: *const SinewContextOptions,

@@ -91,7 +91,8 @@ impl Job {
     }
 }
 
-/// Returns `SINEW_STATUS_PENDING`, or how the job ended, without waiting. `progress` may be null; otherwise set its size.
+/// Returns `SINEW_STATUS_PENDING`, or how the job ended, without waiting. `progress` may be null; otherwise set its
+/// size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_job_poll(job: SinewJob, progress: *mut SinewProgress) -> SinewStatus {
     handles::with_job(job, |job| {

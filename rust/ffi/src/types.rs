@@ -85,7 +85,8 @@ pub struct SinewJoint {
     pub local_position: [f32; 3],
     /// `rotation` in its parent's space.
     pub local_rotation: [f32; 4],
-    /// From the mesh's space to the joint's. The translation is in elements 12, 13 and 14, as in glTF, Unity and Unreal.
+    /// From the mesh's space to the joint's. The translation is in elements 12, 13 and 14, as in glTF, Unity and
+    /// Unreal.
     pub inverse_bind: [f32; 16],
     /// The length of its bone, or zero without a tail.
     pub length: f32,

@@ -67,7 +67,8 @@ pub(crate) fn extend_rig(mut gltf: Gltf, layout: &Layout, skeleton: Option<&Skel
     Ok(gltf)
 }
 
-/// The one transform that takes every skinned vertex to the world, if there is one. The vertices can then stay as stored.
+/// The one transform that takes every skinned vertex to the world, if there is one. The vertices can then stay as
+/// stored.
 fn shared_bind_space(layout: &Layout) -> Option<DAffine3> {
     let mut spaces = layout.blocks.iter().map(|block| match block.placement {
         Placement::Uniform(space) if block.skinned => Some(space),

@@ -63,8 +63,8 @@ impl Hierarchy {
         set_transform(&mut gltf.json["nodes"][node], self.world[node]);
     }
 
-    /// Puts the chosen meshes on root nodes with no transform, as skinned meshes should be, and returns every mesh's node.
-    /// A node that has other work stays where it is, and its mesh moves to a new one.
+    /// Puts the chosen meshes on root nodes with no transform, as skinned meshes should be, and returns every mesh's
+    /// node. A node that has other work stays where it is, and its mesh moves to a new one.
     pub fn lift_meshes(&mut self, gltf: &mut Gltf, layout: &Layout, chosen: impl Fn(&Block) -> bool) -> Vec<usize> {
         let instances = || layout.blocks.chunk_by(|a, b| a.node == b.node);
         let mut lifted = vec![false; self.parents.len()];

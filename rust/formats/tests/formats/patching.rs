@@ -42,7 +42,8 @@ fn transformed_mirrored_and_instanced_nodes_look_the_same() {
         };
         let placed = [trs(), trs(), trs()];
         let mut source = Source::tetrahedron();
-        source.json["nodes"] = placed.map(|(scale, rotation, translation)| json!({"scale": scale, "rotation": rotation, "translation": translation})).into();
+        let node = |(size, turn, shift)| json!({"scale": size, "rotation": turn, "translation": shift});
+        source.json["nodes"] = placed.map(node).into();
         source.json["nodes"][0]["children"] = json!([1, 2]);
         (source.json["nodes"][1]["mesh"], source.json["nodes"][2]["mesh"]) = (0.into(), 0.into());
         let document = source.read();
