@@ -20,9 +20,11 @@ pub fn find(figure: &Figure, skull: Option<Skull>, mouth: Option<&Mouth>) -> Opt
     let (head, mouth) = (figure.bones.head?, mouth?);
     let (lips, throat) = (mouth.gaps[0], mouth.gaps[mouth.gaps.len() - 1]);
     let thickness = mouth.jaw_thickness();
-    let (y, z) = if skull.is_some() && mouth.depth() < 2.0 * thickness {
-        // A flat face hinges far behind and above its mouth, just ahead of the ear.
-        (lips.middle() + 0.6 * thickness, lips.z - 2.1 * thickness)
+    let flat_face = skull.map(|skull| (mouth.view.local(skull.centre).z, skull.radius));
+    let (y, z) = if let Some((centre, radius)) = flat_face.filter(|&(centre, radius)| lips.z < centre + 1.5 * radius) {
+        // A face with no snout hinges far behind and above its mouth, just ahead of the ear.
+        let behind = (lips.z - centre - 0.15 * radius).min(5.0 * thickness).max(0.5 * mouth.depth());
+        (lips.middle() + 0.3 * behind, lips.z - behind)
     } else {
         // Cheeks hide the back of a mouth, so the hinge lies behind the throat, towards the head's own joint.
         let behind = (0.5 * throat.z).clamp(0.3 * mouth.depth(), mouth.depth()).max(0.6 * thickness);
@@ -66,11 +68,12 @@ fn lower_jaw(figure: &Figure, mouth: &Mouth, hinge: Vec3, skull: Option<Skull>) 
     let lean = if skull.is_some() { 0.4 } else { 0.0 };
     let local = |node: u32| mouth.view.local(net.at(node));
     let rise = |point: Vec3| point.y - mouth.parting(point.z);
-    let undersides = mouth.gaps.iter().filter(|gap| gap.jaw_thickness() < 2.0 * thickness).map(|gap| gap.lower[1].y);
-    let floor = undersides
-        .fold(f32::MAX, f32::min)
-        .max(mouth.parting(f32::MIN).min(mouth.gaps[0].lower[0].y) - 1.6 * thickness)
-        - 0.25 * thickness;
+    // Lips are thinner than the chin behind them, and the neck is far thicker than either.
+    let deepest = thickness * if skull.is_some() { 3.0 } else { 2.0 };
+    let undersides = mouth.gaps.iter().filter(|gap| gap.jaw_thickness() < deepest).map(|gap| gap.lower[1].y);
+    let floor =
+        undersides.fold(f32::MAX, f32::min).max(mouth.parting(f32::MIN).min(mouth.gaps[0].lower[0].y) - 0.8 * deepest)
+            - 0.25 * thickness;
     let is_in_zone = |point: Vec3| {
         point.z > hinge.z + lean * (hinge.y - point.y).max(0.0)
             && point.y > floor
@@ -85,7 +88,7 @@ fn lower_jaw(figure: &Figure, mouth: &Mouth, hinge: Vec3, skull: Option<Skull>) 
 
     // Well clear of the parting, height decides. Near it, lips and fangs overlap, and the path over the surface does.
     let corners = |pick: fn(&mouth::Gap) -> [mouth::Crossing; 2]| {
-        mouth.gaps.iter().flat_map(move |gap| pick(gap)).flat_map(|crossing| net.triangles[crossing.triangle])
+        mouth.gaps.iter().flat_map(pick).flat_map(|crossing| net.triangles[crossing.triangle])
     };
     let band = 0.45 * thickness;
     let mut lower = net.flood(corners(|gap| gap.lower), |node| is_open(node) && rise(local(node)) < -band);

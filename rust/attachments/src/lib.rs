@@ -119,13 +119,15 @@ pub fn add_spring_chains(
     })
 }
 
+type Search<'a> = &'a dyn Fn(&Figure) -> Vec<Attachment>;
+
 fn detect(figure: &mut Figure, options: &AttachOptions, progress: &Progress) -> Result<Vec<Attachment>> {
     let skull = skull::Skull::of(figure);
     let mouth = jaw::locate(figure, skull);
     let pieces = if figure.bones.stance.is_some() { hanging::pieces(figure) } else { Vec::new() };
     // Each search skips what the earlier ones took. One that is switched off still runs, or a cape would pass for
     // coat-tails.
-    let searches: [(bool, &dyn Fn(&Figure) -> Vec<Attachment>); 6] = [
+    let searches: [(bool, Search); 6] = [
         (options.eyes, &|figure| eyes::find(figure, skull, mouth.as_ref())),
         (options.shoulder_plates, &plates::find),
         (options.hair, &|figure| hair::find(figure, skull, &pieces).into_iter().collect()),

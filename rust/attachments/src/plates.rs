@@ -42,9 +42,9 @@ fn plate(figure: &Figure, [shoulder, elbow]: [Landmark; 2], side: Side) -> Optio
             && extent.z > 0.25 * length
             && is_one_sided
             && offset.length() < 0.6 * length
-            && offset.dot(over + Vec3::Y) > 0.0
+            && offset.dot(over + Vec3::Y) > -0.1 * length
             && meets(&above) >= 2
-            && meets(&below) == 0
+            && 2 * meets(&below) < meets(&above)
             && !figure.is_mostly_taken(&shell.nodes)
     };
     let mut shells = above.concat();
