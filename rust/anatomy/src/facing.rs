@@ -6,18 +6,13 @@ use sinew_core::{Axis, BodyPlan, Frame};
 
 use crate::{
     body::Body,
+    cues,
     layout::Layout,
-    measure::{centroid, lerp, peak, ramp, span},
-    reading::View,
+    measure::{peak, ramp, span},
     spine::Spine,
+    view::View,
 };
 
-/// The weight of each cue, in the order of [`cues`]. They are log-odds, fitted to the corpus's train split.
-const WEIGHTS: [f32; CUES] = [
-    4.8, 3.6, 0.4, 0.0, 1.3, 0.6, 0.0, 0.0, 4.7, 0.8, 0.8, 1.1, 2.1, 1.2, 1.1, 0.6, 0.9, 0.7, 2.6, 0.5, 1.9, 1.2, 0.0,
-    1.6,
-];
-const CUES: usize = 24;
 /// An axis this much less symmetric than the best is not the side-to-side axis of a symmetric body.
 const SYMMETRY_MARGIN: f32 = 0.25;
 
@@ -69,10 +64,9 @@ pub(crate) fn stances(
             let behind = ahead.clone().reversed();
             for frame in frames(axis).into_iter().filter(|frame| frame.forward[along] != 0.0) {
                 let spine = if frame.forward[along] > 0.0 { &ahead } else { &behind };
-                let view = View { body: clues.body, layout: &layout, spine, frame, pins: &[] };
-                let cues = cues(clues, &view, plan, clues.symmetry[axis]);
-                let odds =
-                    cues.iter().zip(WEIGHTS).map(|(cue, weight)| cue * weight).sum::<f32>() + custom(clues, frame);
+                let view = View::new(clues.body, &layout, spine, frame, &[]);
+                let cues = cues::weighted(clues, &view, plan);
+                let odds = cues.iter().map(|(weight, cue)| weight * cue).sum::<f32>() + custom(clues, frame);
                 stances.push(Stance { frame, odds });
             }
         }
@@ -96,79 +90,4 @@ fn custom(clues: &Clues, frame: Frame) -> f32 {
     };
     let (floor, _) = span([clues.body.bounds.min, clues.body.bounds.max], frame.up);
     axes + 2.0 * ramp((clues.origin.dot(frame.up) - floor).abs(), 0.04, 0.01)
-}
-
-/// Signs that a stance is the right one, each from about -1 to 1.
-fn cues(clues: &Clues, view: &View, plan: Option<BodyPlan>, symmetry: f32) -> [f32; CUES] {
-    let (body, pairs, spine) = (view.body, &view.layout.pairs, view.spine);
-    let Frame { up, forward } = view.frame;
-    let (plan, reading) = view.read(plan);
-    let evidence = |plan: BodyPlan| reading.evidence[plan as usize];
-    let signed = |value: f32, full: f32| (value / full).clamp(-1.0, 1.0);
-    let (upright, level) = if reading.upright { (1.0, 0.0) } else { (0.0, 1.0) };
-    let swims = f32::from(reading.legs.is_empty()) * level;
-    let extent = |direction: Vec3| body.bounds.extent().dot(direction).abs();
-
-    let detail = |within: &dyn Fn(&Vec3) -> bool| {
-        let mean = |points: &[Vec3]| {
-            centroid(points.iter().step_by(points.len().div_ceil(4096).max(1)).copied().filter(within))
-        };
-        mean(clues.points).zip(mean(clues.samples)).map_or(Vec3::ZERO, |(vertices, surface)| vertices - surface)
-    };
-    let (floor, height) = view.floor_and_height();
-    let chest =
-        reading.arms.map_or(floor + 0.6 * height, |arms| pairs[arms].base().dot(up) + 2.0 * pairs[arms].radius());
-    let (all_detail, head_detail) = (detail(&|_| true), detail(&|point| point.dot(up) > chest));
-
-    let legs = || reading.legs.iter().map(|&legs| &pairs[legs]);
-    let over_legs = |of: &dyn Fn(&crate::limb::Limb) -> f32| {
-        legs().map(|pair| pair.mean(of)).sum::<f32>() / legs().count().max(1) as f32
-    };
-    let toes = over_legs(&|limb| {
-        signed(
-            (limb.tip() - limb.line.at(limb.length() - 4.0 * limb.radius.min(0.15 * limb.length()))).dot(forward),
-            2.0 * limb.radius,
-        )
-    });
-    let is_minor = |&index: &usize| !reading.legs.contains(&index) && reading.arms != Some(index);
-    let minor = |of: &dyn Fn(&crate::layout::Pair) -> f32| {
-        let weighted = (0..pairs.len())
-            .filter(is_minor)
-            .map(|index| &pairs[index])
-            .map(|pair| (pair.length() * ramp(pair.slenderness(), 0.4, 1.0), pair));
-        let (sum, total) =
-            weighted.fold((0.0, 0.03), |(sum, total), (weight, pair)| (sum + weight * of(pair), total + weight));
-        sum / total
-    };
-    let offset = body.middle - body.bounds.centre();
-    let thickness = |from: f32, to: f32| spine.typical(from, to, |section| section.minor);
-    let contrast = |a: f32, b: f32| (a - b) / (a + b);
-    let lowest = centroid(clues.samples.iter().copied().filter(|point| point.dot(up) < floor + 0.06 * height));
-    let many_legs = evidence(BodyPlan::Quadruped).max(evidence(BodyPlan::Hexapod)).max(evidence(BodyPlan::Octopod));
-    [
-        lerp(symmetry, 1.0, evidence(BodyPlan::Serpent)),
-        pairs.iter().map(|pair| pair.length() * (1.0 - pair.mismatch)).sum::<f32>().min(1.0),
-        reading.standing,
-        reading.humanoid,
-        many_legs,
-        evidence(BodyPlan::Avian) * level,
-        evidence(BodyPlan::Serpent) * contrast(extent(forward), extent(up)),
-        reading.legless,
-        evidence(plan),
-        signed(all_detail.dot(forward), 0.2 * extent(forward)),
-        signed(all_detail.dot(up), 0.2 * height),
-        upright * signed(head_detail.dot(forward), 0.02),
-        toes * upright,
-        toes * level,
-        level * signed(offset.dot(forward), 0.12 * extent(forward)),
-        signed(offset.dot(up), 0.12 * height),
-        level * contrast(thickness(0.78, 0.92), thickness(0.08, 0.22)),
-        level * signed((spine.line.share(0.9) - spine.line.share(0.1)).dot(up), 0.25),
-        level * minor(&|pair| signed((pair.base() - body.middle).dot(forward), 0.2)),
-        (1.0 - swims) * minor(&|pair| signed((pair.tip() - body.middle).dot(up), 0.2)),
-        minor(&|pair| -pair.direction().dot(forward) * ramp(pair.flatness(), 1.5, 2.5)),
-        swims * minor(&|pair| -signed((pair.tip() - body.middle).dot(up), 0.05) * ramp(pair.length(), 0.3, 0.2)),
-        reading.arms.map_or(0.0, |arms| signed((pairs[arms].tip() - pairs[arms].base()).dot(forward), 0.1)),
-        (1.0 - swims) * lowest.map_or(0.0, |feet| ramp((feet - body.middle).reject_from(up).length(), 0.25, 0.05)),
-    ]
 }

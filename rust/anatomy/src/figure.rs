@@ -1,7 +1,7 @@
 //! One whole attempt at a set of triangles: stand them up, read them, and place the joints.
 
 use glam::{Mat3, Quat, Vec3};
-use sinew_core::{Axis, BodyPlan, Bounds, Frame, Progress, Result, Role, Skeleton};
+use sinew_core::{Axis, Bounds, Frame, Progress, Result, Role, Skeleton};
 use sinew_geometry::{Mirror, MirrorSearch, sample_surface};
 
 use crate::{
@@ -11,9 +11,10 @@ use crate::{
     facing::{self, Clues},
     layout::Layout,
     measure::most,
-    reading::{Reading, View},
+    reading::Reading,
     space::Space,
     spine::Spine,
+    view::View,
 };
 
 /// A body counts as symmetric when this share of its surface mirrors.
@@ -67,7 +68,7 @@ impl Squared {
 /// A fitted skeleton in world space, with what was learnt on the way.
 pub(crate) struct Figure {
     pub skeleton: Skeleton,
-    pub plan: BodyPlan,
+
     pub reading: Reading,
     pub frame: Frame,
     /// The log-odds by which this stance beat the next.
@@ -120,14 +121,12 @@ impl Figure {
         let layout = layout.unwrap_or_else(|| Layout::new(&body, Vec3::X, mirrored));
         let spine = Spine::new(&body, &layout, Vec3::Z, Vec3::X);
         let pins: Vec<(Role, Vec3)> = options.pins.iter().map(|&(role, point)| (role, space.point(point))).collect();
-        let (plan, reading) =
-            View { body: &body, layout: &layout, spine: &spine, frame: Frame::CANONICAL, pins: &pins }
-                .read(options.plan);
+        let reading = Reading::new(&View::new(&body, &layout, &spine, Frame::CANONICAL, &pins), options.plan);
         let subject = Subject {
             body: &body,
             layout: &layout,
             spine: &spine,
-            plan,
+            plan: reading.plan,
             reading: &reading,
             points: &points,
             triangles,
@@ -136,6 +135,6 @@ impl Figure {
         let mut skeleton = build::skeleton(&subject, &pins);
         space.skeleton_to_world(&mut skeleton);
 
-        Ok(Self { skeleton, plan, reading, frame, facing_margin, mirrored })
+        Ok(Self { skeleton, reading, frame, facing_margin, mirrored })
     }
 }

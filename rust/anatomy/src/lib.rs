@@ -5,10 +5,12 @@
 
 mod body;
 mod build;
+mod cues;
 mod curve;
 
 mod facing;
 mod figure;
+mod findings;
 mod layout;
 mod limb;
 mod matching;
@@ -20,6 +22,7 @@ mod solid;
 mod space;
 mod spine;
 mod tree;
+mod view;
 
 use glam::Vec3;
 use sinew_core::{Axis, BodyPlan, Bone, Error, Frame, Progress, Result, Role, Side, Skeleton};
@@ -130,7 +133,7 @@ fn validate(options: &FitOptions) -> Result<()> {
 }
 
 fn conclude(figure: Figure, props: Vec<Prop>, options: &FitOptions) -> Fit {
-    let Figure { mut skeleton, plan, reading, frame, facing_margin, mirrored } = figure;
+    let Figure { mut skeleton, reading, frame, facing_margin, mirrored } = figure;
     // Pins come back from the working space rounded.
     for &(role, point) in &options.pins {
         if let Some(joint) = skeleton.find(role) {
@@ -143,7 +146,26 @@ fn conclude(figure: Figure, props: Vec<Prop>, options: &FitOptions) -> Fit {
         warnings
             .push(format!("up {up} and forward {forward} are a guess; if they are wrong, set the up and forward axes"));
     }
+    let (plan, found) = (reading.plan, 2 * reading.legs.len());
+    let wanted = 2 * reading::leg_pairs(plan);
+    if found < wanted {
+        warnings.push(match plan {
+            BodyPlan::Biped => {
+                "no separate legs were found, so they are placed by proportion; pin them if they are wrong".into()
+            }
+            _ => format!("only {found} of a {plan}'s {wanted} legs were found; add the rest as chains"),
+        });
+    }
     let has = |bone: Bone| skeleton.find(Role::new(bone, Side::Left)).is_some();
     let humanoid = reading.upright && has(Bone::Hand) && has(Bone::Foot);
-    Fit { confidence: reading.confidence(plan), skeleton, plan, frame, symmetric: mirrored, humanoid, props, warnings }
+    Fit {
+        confidence: reading.findings.confidence(plan),
+        skeleton,
+        plan,
+        frame,
+        symmetric: mirrored,
+        humanoid,
+        props,
+        warnings,
+    }
 }

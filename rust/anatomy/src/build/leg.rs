@@ -12,13 +12,15 @@ use crate::{
     curve::Curve,
     layout::Pair,
     limb::Limb,
-    measure::{centroid, lerp, ramp, span},
+    measure::{centroid, lerp, peak, ramp, span},
 };
 
 /// A hip lies this many thigh radii above the crotch.
 const HIP_RISE: f32 = 1.0;
 /// The knee's share of the way from hip to ankle.
 const KNEE_SHARE: f32 = 0.5;
+/// How far a beast's upper joints lie off the middle of its leg, as a share of the depth there.
+const ZIGZAG: f32 = 0.4;
 
 /// The part of a leg that goes down, without any strut that joins it sideways to the body.
 fn shaft(limb: &Limb) -> Curve {
@@ -42,18 +44,31 @@ pub(super) fn hip(subject: &Subject, limb: &Limb, chest: Option<Vec3>) -> Vec3 {
     let crotch = crotch.with_x(lerp(crotch.x, shaft.share(0.3).x + course.x * 0.3 * shaft.length(), 0.7));
     let trunk = chest.map_or(Vec3::Y, |chest| (chest - crotch).normalize_or(Vec3::Y));
     let up = (along + trunk.with_x(0.3 * trunk.x) * 0.6 + Vec3::Y * 0.4).normalize_or(Vec3::Y);
-    let mut rise = HIP_RISE * radius;
-    if let Some((chest, arms)) = chest.zip(subject.arms()) {
-        // Skirts, coats and thighs that touch hide the crotch. Then the arms tell how long the legs must be.
-        let tall = chest.y - body.bounds.min.y;
-        let (seen, head) = (crotch.y - body.bounds.min.y, body.bounds.max.y - chest.y);
-        let grown = ramp(head / tall, 0.55, 0.33) * ramp(arms.slenderness(), 2.5, 4.0);
-        let apart = subject.legs().next().map_or(0.0, Pair::width);
-        let least_height = lerp(0.4, 0.62, grown) * tall * ramp(apart / radius, 7.5, 5.5);
-        rise = rise.max(least_height - seen).min(0.6 * (chest.y - crotch.y).max(0.0));
-    }
-    let room = body.volume.run(crotch, up);
-    crotch + up * rise.min(0.8 * room)
+    let room =
+        chest.map_or(f32::MAX, |chest| 0.5 * (chest.y - crotch.y).max(0.0)).min(0.8 * body.volume.run(crotch, up));
+    let seen = crotch + up * (HIP_RISE * radius).min(room);
+    let Some(chest) = chest else { return seen };
+    let hidden = (least_hip_level(subject, chest, crotch, radius) - seen.y).max(0.0);
+    let middle = subject.legs().next().map_or(crotch, Pair::base);
+    seen + (chest - middle) * (hidden / (chest.y - middle.y).max(body.cell())).min(0.7)
+}
+
+/// Skirts, coats and thighs that touch hide the crotch. Then the figure's build tells how long its legs must be.
+fn least_hip_level(subject: &Subject, chest: Vec3, crotch: Vec3, radius: f32) -> f32 {
+    let (body, floor) = (subject.body, subject.body.bounds.min.y);
+    let (Some(arms), Some(legs)) = (subject.arms(), subject.legs().next()) else { return floor };
+    let (tall, head) = (chest.y - floor, body.bounds.max.y - chest.y);
+    // A skirt is widest at its hem and narrows to the waist. A belly swells above the crotch.
+    let girth =
+        |share: f32| body.section_of(&subject.layout.trunk, legs.base().lerp(chest, share), Vec3::Y, 0.4).radius();
+    let hem = peak([0.05, 0.12, 0.2].map(girth));
+    let skirted = ramp(hem / radius, 2.3, 3.0)
+        * ramp(hem / girth(0.45), 1.0, 1.15)
+        * ramp(crotch.y - floor, 0.6 * tall, 0.5 * tall);
+    let close = ramp(legs.width() / radius, 7.5, 5.5);
+    // The larger the head, the shorter the legs.
+    let grown = ramp(head / tall, lerp(0.55, 0.95, skirted), 0.33) * ramp(arms.slenderness(), 2.0, 3.5);
+    floor + lerp(0.4, 0.62, grown) * tall * close.max(skirted)
 }
 
 /// A leg from where air first parts it from its twin.
@@ -154,7 +169,18 @@ pub(super) fn add_walking(draft: &mut Draft, parent: usize, limb: &Limb, role: R
         _ => &[0.15, 0.38, 0.62, 0.83],
     };
     let arcs = [0.0].into_iter().chain(leg.corners(expected, 0.015)).chain([leg.length()]);
-    draft.chain(parent, role, &arcs.map(|arc| leg.at(arc)).collect::<Vec<_>>(), JointKind::Body);
+    let mut points: Vec<Vec3> = arcs.map(|arc| leg.at(arc)).collect();
+    if draft.subject.plan == BodyPlan::Quadruped && leg.end().y < top.y - 0.7 * leg.length() {
+        // Flesh hides the zigzag of the upper bones: a knee or a shoulder is forward, and a hock or an elbow back.
+        for (point, way) in points[1..expected.len()].iter_mut().zip(if role.chain == 0 && expected.len() < 4 {
+            [-1.0, 0.3]
+        } else {
+            [1.0, -0.7]
+        }) {
+            *point += Vec3::Z * (way * ZIGZAG * draft.subject.body.depth(*point));
+        }
+    }
+    draft.chain(parent, role, &points, JointKind::Body);
 }
 
 /// Legs for a biped that shows none: they are fused, or under a robe.

@@ -19,7 +19,7 @@ const SPACING: f32 = 0.085;
 /// A serpent bends more tightly, so its bones are shorter.
 const SERPENT_SPACING: f32 = 0.055;
 /// A backbone lies this share of the trunk's depth above its middle.
-const BACKBONE_LIFT: f32 = 0.25;
+const BACKBONE_LIFT: f32 = 0.33;
 /// A head is about this many of its own radii long.
 const HEAD_RADII: f32 = 3.0;
 
@@ -112,7 +112,9 @@ fn add_tail(draft: &mut Draft, rump: &Curve, spacing: f32, swings: bool) {
         return;
     }
     // A heavy tail balances its owner and is animated. A light one follows.
-    let is_light = swings && subject.body.depth(tail.share(0.3)) < 0.45 * subject.body.girth;
+    let root =
+        [0.05, 0.12, 0.2].map(|share| subject.body.depth(tail.share(share))).into_iter().fold(f32::MAX, f32::min);
+    let is_light = swings && root < 0.38 * subject.body.girth;
     let (kind, spacing) = if is_light { (JointKind::Spring, 0.7 * spacing) } else { (JointKind::Body, spacing) };
     draft.chain(0, Role::centre(Bone::Tail), &tail.divide(link_count(tail.length(), spacing, 1, 24)), kind);
 }

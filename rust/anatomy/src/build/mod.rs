@@ -49,11 +49,7 @@ impl Subject<'_> {
 
     /// The pairs that are not legs, arms or wings.
     fn other_pairs(&self) -> impl Iterator<Item = &Pair> {
-        let reading = self.reading;
-        let is_named = move |pair: usize| {
-            reading.legs.contains(&pair) || reading.arms == Some(pair) || reading.wings.contains(&pair)
-        };
-        self.layout.pairs.iter().enumerate().filter(move |&(index, _)| !is_named(index)).map(|(_, pair)| pair)
+        self.layout.pairs.iter().enumerate().filter(|&(index, _)| !self.reading.names(index)).map(|(_, pair)| pair)
     }
 }
 
