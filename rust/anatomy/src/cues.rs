@@ -40,11 +40,11 @@ fn of_plans(clues: &Clues, view: &View, reading: &Reading) -> [(f32, f32); 5] {
     let paired = view.layout.pairs.iter().map(|pair| pair.length() * (1.0 - pair.mismatch)).sum::<f32>();
     let many_legs = [BodyPlan::Quadruped, BodyPlan::Hexapod, BodyPlan::Octopod].map(|plan| findings.evidence(plan));
     [
-        (4.0, lerp(symmetry, 1.0, serpent)),
-        (4.6, paired.min(1.0)),
-        (4.3, findings.evidence(reading.plan)),
-        (1.5, many_legs.into_iter().fold(0.0, f32::max)),
-        (1.5, serpent * contrast(extent(forward), extent(up))),
+        (4.4, lerp(symmetry, 1.0, serpent)),
+        (4.5, paired.min(1.0)),
+        (4.1, findings.evidence(reading.plan)),
+        (1.6, many_legs.into_iter().fold(0.0, f32::max)),
+        (1.6, serpent * contrast(extent(forward), extent(up))),
     ]
 }
 
@@ -70,18 +70,18 @@ fn of_mass(clues: &Clues, view: &View, reading: &Reading) -> [(f32, f32); 8] {
     let balance = feet.map_or(0.0, |feet| ramp((feet - body.middle).reject_from(up).length(), 0.25, 0.05));
     [
         (0.4, signed(detail.dot(forward), 0.2 * length)),
-        (0.6, signed(detail.dot(up), 0.2 * view.height)),
+        (0.5, signed(detail.dot(up), 0.2 * view.height)),
         (1.6, upright * signed(face.dot(forward), 0.02)),
-        (0.6, level * signed(offset.dot(forward), 0.12 * length)),
+        (0.2, level * signed(offset.dot(forward), 0.12 * length)),
         (0.4, signed(offset.dot(up), 0.12 * view.height)),
-        (0.8, level * contrast(thickness(0.78, 0.92), thickness(0.08, 0.22))),
-        (0.7, level * signed((spine.line.share(0.9) - spine.line.share(0.1)).dot(up), 0.25)),
-        (1.3, balance * f32::from(!reading.legs.is_empty())),
+        (0.7, level * contrast(thickness(0.78, 0.92), thickness(0.08, 0.22))),
+        (0.8, level * signed((spine.line.share(0.9) - spine.line.share(0.1)).dot(up), 0.25)),
+        (1.5, balance * f32::from(!reading.legs.is_empty())),
     ]
 }
 
 /// Toes and knees point forward, ears are at the front and on top, and fins and wings sweep back.
-fn of_limbs(view: &View, reading: &Reading) -> [(f32, f32); 8] {
+fn of_limbs(view: &View, reading: &Reading) -> [(f32, f32); 11] {
     let Frame { up, forward } = view.frame;
     let (pairs, middle) = (&view.layout.pairs, view.body.middle);
     let (upright, level) = (f32::from(reading.upright), f32::from(!reading.upright));
@@ -95,9 +95,9 @@ fn of_limbs(view: &View, reading: &Reading) -> [(f32, f32); 8] {
     let knees_of = |limb: &Limb| {
         signed((limb.line.share(0.3) - limb.base().midpoint(limb.line.share(0.65))).dot(forward), limb.radius)
     };
-    let is_minor = |pair: &usize| !reading.legs.contains(pair) && reading.arms != Some(*pair);
+
     let over_minor = |of: &dyn Fn(&Pair) -> f32| {
-        let minor = (0..pairs.len()).filter(is_minor).map(|pair| &pairs[pair]);
+        let minor = (0..pairs.len()).filter(|&pair| !reading.names(pair)).map(|pair| &pairs[pair]);
         let weighted = minor.map(|pair| (pair.length() * ramp(pair.slenderness(), 0.4, 1.0), of(pair)));
         let (sum, total) =
             weighted.fold((0.0, 0.03), |(sum, total), (weight, value)| (sum + weight * value, total + weight));
@@ -110,14 +110,19 @@ fn of_limbs(view: &View, reading: &Reading) -> [(f32, f32); 8] {
             cuts.map(|(&point, cut)| (point - cut.centre).dot(forward)).sum::<f32>() / limb.sections.len() as f32;
         signed(lead, 0.3 * limb.breadth)
     };
+    let chord_of = |limb: &Limb| limb.sections[limb.sections.len() / 2].across.dot(forward).abs();
+    let over_wings = |of: &dyn Fn(&Limb) -> f32| reading.wings.first().map_or(0.0, |&wings| pairs[wings].mean(of));
     [
-        (2.3, toes * upright),
-        (2.0, toes * level),
-        (1.3, reading.legs.last().map_or(0.0, |&hind| pairs[hind].mean(knees_of))),
-        (2.5, level * over_minor(&|pair| signed((pair.base() - middle).dot(forward), 0.2))),
-        (0.7, (1.0 - swims) * over_minor(&|pair| signed((pair.tip() - middle).dot(up), 0.2))),
-        (1.4, over_minor(&|pair| -pair.direction().dot(forward) * ramp(pair.flatness(), 1.5, 2.5))),
-        (1.0, swims * over_minor(&|pair| -signed((pair.tip() - middle).dot(up), 0.05) * ramp(pair.length(), 0.3, 0.2))),
-        (0.6, reading.wings.first().map_or(0.0, |&wings| pairs[wings].mean(leading_of))),
+        (2.6, toes * upright),
+        (1.9, toes * level),
+        (1.0, reading.legs.last().map_or(0.0, |&hind| pairs[hind].mean(knees_of))),
+        (3.3, level * over_minor(&|pair| signed((pair.base() - middle).dot(forward), 0.2))),
+        (0.2, (1.0 - swims) * over_minor(&|pair| signed((pair.tip() - middle).dot(up), 0.2))),
+        (1.1, over_minor(&|pair| -pair.direction().dot(forward) * ramp(pair.flatness(), 1.5, 2.5))),
+        (1.2, swims * over_minor(&|pair| -signed((pair.tip() - middle).dot(up), 0.05) * ramp(pair.length(), 0.3, 0.2))),
+        (0.7, over_wings(&leading_of)),
+        (1.8, over_wings(&|limb| -limb.direction().dot(forward))),
+        (0.1, over_wings(&|limb| signed((limb.base() - middle).dot(up), view.body.girth))),
+        (4.5, over_wings(&chord_of) * reading.findings.evidence(BodyPlan::Avian)),
     ]
 }

@@ -92,7 +92,7 @@ impl<'a> View<'a> {
     fn as_leg(&self, pair: &Pair) -> f32 {
         let (grounded, descent) = (self.grounded(pair), self.descent(pair));
         let dangles = 0.6 * ramp(descent, 0.3, 0.75) * ramp(pair.slenderness(), 1.0, 2.5);
-        let stance = (grounded * ramp(descent, 0.0, 0.4)).max(dangles);
+        let stance = (grounded * ramp(descent, 0.12, 0.42)).max(dangles);
         let shape =
             ramp(pair.flatness(), 3.6, 2.0) * ramp(pair.slenderness(), 0.15, 0.6) * ramp(pair.length(), 0.02, 0.07);
         (stance * shape + 0.6 * self.pinned(pair, &[Bone::LowerLeg, Bone::Foot, Bone::Toes])).min(1.0)
