@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BinaryHeap};
 
 use glam::Vec3;
-use sinew_core::{Binding, Progress, Result};
+use sinew_core::{Binding, Bone, Progress, Result};
 
 use crate::{
     body::Body,
@@ -21,6 +21,8 @@ use crate::{
 const ROOT_FADE: (f32, f32) = (-0.1, 0.5);
 /// Where a region is fused to the body, it blends into it over this share of its first bones' length.
 const BORDER_FADE: f32 = 0.3;
+/// The same for a jaw, where a wider blend would pull the lower lip into a V.
+const JAW_FADE: f32 = 0.12;
 /// Cloth lies right on its bones, so it blends as if it were this share of their length away.
 const LEAST_BLEND: f32 = 0.3;
 
@@ -113,6 +115,7 @@ impl ChainSet {
         let is_first: Vec<bool> = joints.iter().map(is_first).collect();
         let firsts = segments.iter().zip(&is_first).filter(|(_, first)| **first);
         let shortest = firsts.map(|(segment, _)| segment.head.distance(segment.tail)).reduce(f32::min)?;
+        let fade = if joints.iter().any(|&joint| bones.is(joint, Bone::Jaw)) { JAW_FADE } else { BORDER_FADE };
         let carries = |&joint: &usize| bones.skeleton.joints[joint].deforms && !bones.reserved[joint];
         let carriers = joints.iter().map(|&joint| bones.skeleton.lineage(joint).find(carries)).collect();
         Some(Self {
@@ -120,7 +123,7 @@ impl ChainSet {
             segments,
             is_first,
             carriers,
-            fade_width: shortest * BORDER_FADE,
+            fade_width: shortest * fade,
         })
     }
 

@@ -1,7 +1,7 @@
 //! Twist joints take a ramp of their limb's weight instead of competing with it.
 
 use glam::Vec3;
-use sinew_core::{Joint, JointKind, Skeleton};
+use sinew_core::{Bone, Joint, JointKind, Role, Skeleton};
 
 use crate::{
     bones::{SAME_PLACE, Segment},
@@ -10,7 +10,8 @@ use crate::{
 
 /// An unmarked leaf is a twist joint if it is within this share of the limb's length from its axis.
 const OFF_AXIS: f32 = 0.04;
-/// A twist joint this near the start of its limb holds that end still, and the limb itself takes the far end.
+/// A twist joint this near the start of its limb, like any on an upper arm or a thigh, holds that end still.
+/// The limb itself then takes the far end.
 const AT_START: f32 = 0.2;
 /// An unmarked leaf this far along belongs to the next joint, and is no twist.
 const AT_END: f32 = 0.95;
@@ -90,7 +91,9 @@ impl Ramp {
         let twists = marked.into_iter().chain(others.iter().copied().filter(is_unmarked));
         let mut stops: Vec<_> = twists.filter(|&joint| joints[joint].deforms && !reserved[joint]).map(stop).collect();
         stops.sort_by(|a, b| a.0.total_cmp(&b.0));
-        if stops.first()?.0 < AT_START {
+        let &(start, first) = stops.first()?;
+        let counter_rolls = |role: Role| matches!(role.bone, Bone::UpperArmTwist | Bone::UpperLegTwist);
+        if start < AT_START || joints[first].role.is_some_and(counter_rolls) {
             stops.push((1.0, limb));
         } else {
             stops.insert(0, (0.0, limb));

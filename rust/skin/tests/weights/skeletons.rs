@@ -1,5 +1,5 @@
 use glam::Vec3;
-use sinew_core::{Joint, JointKind, Skeleton};
+use sinew_core::{Bone, Joint, JointKind, Role, Side, Skeleton};
 
 use crate::shapes::*;
 
@@ -80,6 +80,16 @@ fn twist_joints_take_a_ramp_of_their_limb_and_leave_the_rest_alone() {
             (0..mesh.positions.len()).all(|vertex| (weight(&skin, vertex, 1) - weight(&plain, vertex, 1)).abs() < 0.02)
         );
     }
+}
+
+#[test]
+fn an_upper_arm_twist_holds_the_shoulder_end() {
+    let (mesh, mut skeleton) = (limb(), limb_bones());
+    let twist = Joint::with_role(Role::new(Bone::UpperArmTwist, Side::Left), Some(0), Vec3::X * 0.5, Vec3::X);
+    let twist = skeleton.push(Joint { kind: JointKind::Twist, ..twist });
+    let skin = bind(&mesh, &skeleton);
+    assert_above(range(&skin, vertices_where(&mesh, |p| p.x < 0.2), twist).0, 0.99);
+    assert_eq!(range(&skin, vertices_where(&mesh, |p| p.x > 0.99), twist).1, 0.0);
 }
 
 #[test]
