@@ -13,7 +13,7 @@ use crate::{
 /// Joints closer than this share of the character's size are in one place.
 pub const SAME_PLACE: f32 = 1e-3;
 /// The extra cost of a fork's side branch, as from hips to thigh, for each radian that it is off the main line.
-const BRANCH_COST: f32 = 3.0;
+const BRANCH_COST: f32 = 10.0;
 /// The limit of that extra cost.
 const BRANCH_MOST: f32 = 1.0;
 /// A fork or a head with no child within this cosine of straight on gets a bone of its own, like a leaf.

@@ -25,6 +25,8 @@ const BORDER_FADE: f32 = 0.3;
 const JAW_FADE: f32 = 0.12;
 /// Cloth lies right on its bones, so it blends as if it were this share of their length away.
 const LEAST_BLEND: f32 = 0.3;
+/// A bone up to this share further away than the nearest has a say, which keeps the fade at the roots smooth.
+const CHAIN_MARGIN: f32 = 0.15;
 
 /// A node of such a region.
 #[derive(Clone, Copy)]
@@ -118,13 +120,7 @@ impl ChainSet {
         let fade = if joints.iter().any(|&joint| bones.is(joint, Bone::Jaw)) { JAW_FADE } else { BORDER_FADE };
         let carries = |&joint: &usize| bones.skeleton.joints[joint].deforms && !bones.reserved[joint];
         let carriers = joints.iter().map(|&joint| bones.skeleton.lineage(joint).find(carries)).collect();
-        Some(Self {
-            nearest: Nearest::new(&segments),
-            segments,
-            is_first,
-            carriers,
-            fade_width: shortest * fade,
-        })
+        Some(Self { nearest: Nearest::new(&segments), segments, is_first, carriers, fade_width: shortest * fade })
     }
 
     /// The unsmoothed weights of a point, and how far they blend.
@@ -133,7 +129,7 @@ impl ChainSet {
         let bone = &self.segments[best];
         let (mut row, mut faded, mut total) = (Row::default(), 0.0, 0.0);
         for ((segment, &cost), &first) in self.segments.iter().zip(costs.iter()).zip(&self.is_first) {
-            let share = heat::share(cost, costs[best]);
+            let share = heat::share(cost, costs[best], CHAIN_MARGIN);
             row.add(segment.joint, share);
             faded += share * if first { smoothstep(ROOT_FADE.0, ROOT_FADE.1, segment.along(point)) } else { 1.0 };
             total += share;

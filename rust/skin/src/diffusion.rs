@@ -11,8 +11,10 @@ use crate::{
     solver::{Block, Factors, LANES, Matrix},
 };
 
-/// Every side conducts at least this, so that weights stay between 0 and 1 on obtuse triangles.
-const LEAST_CONDUCTANCE: f32 = 0.001;
+/// The long side of an obtuse triangle conducts negatively. Some of that keeps blends true to the shape, whatever
+/// the triangles, but all of it would let weights overshoot. It is scaled by the first, and limited to the second.
+const NEGATIVE_SHARE: f32 = 0.9;
+const LEAST_CONDUCTANCE: f32 = -0.3;
 /// A sliver's cotangents are limited to this.
 const STEEPEST_COTANGENT: f32 = 100.0;
 /// The conductance of a strand that clustering left without triangles.
@@ -61,7 +63,8 @@ pub fn sides(proxy: &Proxy) -> Vec<([u32; 2], f32)> {
     }
     halves.par_sort_by_key(|half| half.0);
     let side = |halves: &[(u64, f32)]| {
-        let conductance = halves.iter().map(|half| half.1).sum::<f32>().max(LEAST_CONDUCTANCE);
+        let conductance = halves.iter().map(|half| half.1).sum::<f32>();
+        let conductance = conductance.max(conductance * NEGATIVE_SHARE).max(LEAST_CONDUCTANCE);
         ([(halves[0].0 >> 32) as u32, halves[0].0 as u32], conductance)
     };
     halves.chunk_by(|a, b| a.0 == b.0).map(side).collect()

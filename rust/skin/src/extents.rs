@@ -15,7 +15,7 @@ use crate::{
 /// Each round assigns the surface to the bones and measures them again.
 const ROUNDS: usize = 2;
 /// A leaf runs this many times as far as the middle of its flesh.
-const LEAF_REACH: f32 = 0.9;
+const LEAF_REACH: f32 = 1.05;
 /// How much a leaf carries on its parent's line, against turning towards its flesh, from 0 to 1.
 const LEAF_STRAIGHT: f32 = 0.55;
 /// A leaf only marks the end of its parent if its flesh is less than this share of the parent's.

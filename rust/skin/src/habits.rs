@@ -3,7 +3,7 @@
 use sinew_core::{Bone, Joint, Role, Side, Skeleton};
 
 /// A figure on two legs bends at a few sharp hinges, where a beast's body flexes all along.
-const FIGURE_HEAT: f32 = 1.3;
+const FIGURE_HEAT: f32 = 1.15;
 /// A skull is one solid piece.
 const SKULL_HEAT: f32 = 4.0;
 const SKULL_COST: f32 = 0.97;

@@ -13,15 +13,15 @@ use crate::{
 };
 
 /// A node is held to its bone with this stiffness, over the square of their distance. More is crisper.
-const HEAT: f32 = 3.5;
+const HEAT: f32 = 4.0;
 /// A bone that costs up to this share more than the best one shares the node.
-const SHARED_MARGIN: f32 = 0.03;
+const SHARED_MARGIN: f32 = 0.008;
 /// When the best bone is hidden, others are tried up to this many times its cost.
-const SECOND_CHOICE: f32 = 1.5;
+const SECOND_CHOICE: f32 = 1.15;
 /// No more rays than this are cast from one node.
 const MOST_RAYS: usize = 5;
 /// The share of the heat that reaches a node whose bone lies outside its own piece.
-const OUTSIDE_HEAT: f32 = 0.2;
+const OUTSIDE_HEAT: f32 = 0.35;
 /// The share of the heat that reaches a node hidden from every bone. It matters only if nothing else does.
 const HIDDEN_HEAT: f32 = 0.001;
 /// A surface that faces its bone still counts as turned this far away from it, from 0 to 1.
@@ -82,9 +82,9 @@ pub fn pin(sources: &mut [Source], given: &[Row]) {
     }
 }
 
-/// How much a bone shares a node whose best bone costs `least`.
-pub fn share(cost: f32, least: f32) -> f32 {
-    (1.0 - (cost / least - 1.0) / SHARED_MARGIN).max(0.0).powi(2)
+/// How much a bone shares a node whose best bone costs `least`, falling to nothing at `margin` more.
+pub fn share(cost: f32, least: f32, margin: f32) -> f32 {
+    (1.0 - (cost / least - 1.0) / margin).max(0.0).powi(2)
 }
 
 /// What one thread needs to find nodes' bones.
@@ -108,7 +108,7 @@ impl Search<'_> {
         let (mut row, mut best) = (Row::default(), None);
         for &index in candidates.iter().take(MOST_RAYS) {
             let segment = &bones.segments[index];
-            let share = best.map_or(1.0, |(best, _)| share(costs[index], costs[best]));
+            let share = best.map_or(1.0, |(best, _)| share(costs[index], costs[best], SHARED_MARGIN));
             if share > 0.0 && row.iter().all(|(joint, _)| joint != segment.joint) {
                 let path = sight.path(node, segment.closest(position));
                 if path != Path::Hidden {

@@ -7,7 +7,7 @@ use crate::bones::Segment;
 /// How much dearer a bone is when it lies in front of the surface rather than under it, from 0 to 1.
 const FACING: f32 = 0.99;
 /// The extra cost of a point straight behind a bone's head.
-const BEHIND_COST: f32 = 0.03;
+const BEHIND_COST: f32 = 0.005;
 /// The extra cost of a point straight beyond a bone's tail.
 const BEYOND_COST: f32 = 0.03;
 /// No point is taken to be nearer to a bone than this share of the character's size.

@@ -22,7 +22,7 @@ const UPPER_SHARE: f32 = 0.5;
 /// A prop goes wholly to a joint that has this share of what it touches.
 const GRIP_SHARE: f32 = 0.8;
 /// A touch of the hand or the head counts this many times, since swords brush legs and beards lie on chests.
-const GRIP_PREFERENCE: f32 = 16.0;
+const GRIP_PREFERENCE: f32 = 10.0;
 /// Loose pieces tied this closely are parts of one prop, like a blade and its hilt.
 const ASSEMBLED: f32 = 0.8;
 /// A segment's joint is chosen by its weight and by how much of its flesh the segment is, which counts as at least this.

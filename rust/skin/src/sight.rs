@@ -67,7 +67,7 @@ impl<'a> Sight<'a> {
         let mut larger_entered = 0;
         for crossing in crossings {
             match (crossing.enters, crossing.piece.cmp(&own)) {
-                (true, _) if !inside => return Path::Hidden,
+                (true, order) if !inside || order == Ordering::Equal => return Path::Hidden,
                 (true, Ordering::Less) => larger_entered += 1,
                 (false, Ordering::Less) if larger_entered > 0 => larger_entered -= 1,
                 (false, Ordering::Less | Ordering::Equal) => inside = false,
