@@ -75,10 +75,14 @@ pub fn sources(body: &Body, chains: &Chains, progress: &Progress) -> Result<Vec<
     (0..body.proxy.positions.len()).into_par_iter().map_init(new_search, source).collect()
 }
 
-/// Holds each node that has a row in `given` to that row.
+/// Holds each node that has a row in `given` to that row, and leaves the others to take theirs from around.
 pub fn pin(sources: &mut [Source], given: &[Row]) {
-    for (source, &row) in sources.iter_mut().zip(given).filter(|(_, row)| !row.is_empty()) {
-        *source = Source { row, strength: PINNED, ..*source };
+    for (source, &row) in sources.iter_mut().zip(given) {
+        if row.is_empty() {
+            source.strength *= HIDDEN_HEAT;
+        } else {
+            (source.row, source.strength) = (row, PINNED);
+        }
     }
 }
 

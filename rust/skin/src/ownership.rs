@@ -6,7 +6,7 @@ use crate::{body::Body, heat::Source, proxy::Piece, sight::Path, smoothstep};
 
 /// A piece only rides on others below the first of these shares of some bone's heat, and is flesh above the second.
 const RIDER_CLAIM: f32 = 0.15;
-const FLESH_CLAIM: f32 = 0.4;
+const FLESH_CLAIM: f32 = 0.32;
 /// How much a rider pulls on what carries it, against how much it is pulled.
 const RIDER_PULL: f32 = 0.03;
 /// A piece wraps the body if this share of it sees a bone from the inside.

@@ -9,6 +9,10 @@ use crate::{Fit, body::Body, row::Row};
 
 /// A machine's piece is a segment if this share of it goes to one joint. Hoses and the like have less.
 const SEGMENT_SHARE: f32 = 0.42;
+/// A piece bends if two joints each move this share of it,
+const BENDING_SHARE: f32 = 0.15;
+/// and it has this share of each one's flesh.
+const BENDING_CLAIM: f32 = 0.7;
 /// A closed piece that wraps a bone is armour if this share of it goes to one joint.
 const ARMOUR_SHARE: f32 = 0.85;
 /// The same for an open piece, which may be a sleeve, or a head with its neck.
@@ -75,7 +79,10 @@ impl Judge<'_> {
         } else {
             (mean, if proxy.pieces[piece].is_open() { OPEN_ARMOUR_SHARE } else { ARMOUR_SHARE })
         };
-        (row.top_share() > least).then(|| row.pruned(1))
+        // A piece that is all the flesh of two joints bends between them, or one of them would move nothing.
+        let owned =
+            |&(joint, weight): &(usize, f32)| weight > BENDING_SHARE && ownership.claim(piece, joint) > BENDING_CLAIM;
+        (row.top_share() > least && row.iter().filter(owned).count() < 2).then(|| row.pruned(1))
     }
 
     /// The row of a prop. A trinket on a joint keeps a blend, so that it stays on the skin.
