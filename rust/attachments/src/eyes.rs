@@ -65,7 +65,7 @@ pub fn find(figure: &Figure, skull: Option<Skull>, mouth: Option<&Mouth>) -> Vec
                 && (reach[0] - reach[1]).abs() < left.radius
                 && (right.radius / left.radius - 1.0).abs() < 0.2
         };
-        balls.iter().find(is_partner).map(|&right| [left, right]).filter(|pair| !is_in_row(figure, pair))
+        balls.iter().find(is_partner).map(|&right| [left, right])
     });
     let Some([left, mut right]) = pair else { return Vec::new() };
     if (left.centre * MIRROR).distance(right.centre) < 0.15 * left.radius {
@@ -76,15 +76,6 @@ pub fn find(figure: &Figure, skull: Option<Skull>, mouth: Option<&Mouth>) -> Vec
         Attachment { bone: Bone::Eye, chains: vec![chain], nodes: layers(figure, &ball) }
     };
     [left, right].into_iter().zip(Side::BOTH).map(eye).collect()
-}
-
-/// Whether a third shell of the same size sits between two balls, as in a row of teeth.
-fn is_in_row(figure: &Figure, [left, right]: &[Ball; 2]) -> bool {
-    let middle = left.centre.midpoint(right.centre);
-    figure.net.shells.iter().any(|shell| {
-        (1.5..3.0).contains(&(shell.bounds.size() / left.radius))
-            && shell.bounds.centre().distance(middle) < 0.8 * left.radius
-    })
 }
 
 /// The least-squares sphere of a shell, if the shell is round.
