@@ -8,7 +8,7 @@ use crate::{
     facing::Clues,
     layout::Pair,
     limb::Limb,
-    measure::{centroid, lerp, ramp},
+    measure::{centroid, lerp, ramp, span},
     reading::Reading,
     view::View,
 };
@@ -40,11 +40,11 @@ fn of_plans(clues: &Clues, view: &View, reading: &Reading) -> [(f32, f32); 5] {
     let paired = view.layout.pairs.iter().map(|pair| pair.length() * (1.0 - pair.mismatch)).sum::<f32>();
     let many_legs = [BodyPlan::Quadruped, BodyPlan::Hexapod, BodyPlan::Octopod].map(|plan| findings.evidence(plan));
     [
-        (4.4, lerp(symmetry, 1.0, serpent)),
-        (4.5, paired.min(1.0)),
-        (4.1, findings.evidence(reading.plan)),
-        (1.6, many_legs.into_iter().fold(0.0, f32::max)),
-        (1.6, serpent * contrast(extent(forward), extent(up))),
+        (3.3, lerp(symmetry, 1.0, serpent)),
+        (5.1, paired.min(1.0)),
+        (3.9, findings.evidence(reading.plan)),
+        (1.5, many_legs.into_iter().fold(0.0, f32::max)),
+        (1.4, serpent * contrast(extent(forward), extent(up))),
     ]
 }
 
@@ -69,26 +69,30 @@ fn of_mass(clues: &Clues, view: &View, reading: &Reading) -> [(f32, f32); 8] {
     let feet = centroid(clues.samples.iter().copied().filter(|point| point.dot(up) < view.floor + 0.06 * view.height));
     let balance = feet.map_or(0.0, |feet| ramp((feet - body.middle).reject_from(up).length(), 0.25, 0.05));
     [
-        (0.4, signed(detail.dot(forward), 0.2 * length)),
-        (0.5, signed(detail.dot(up), 0.2 * view.height)),
-        (1.6, upright * signed(face.dot(forward), 0.02)),
-        (0.2, level * signed(offset.dot(forward), 0.12 * length)),
+        (0.9, signed(detail.dot(forward), 0.2 * length)),
+        (0.4, signed(detail.dot(up), 0.2 * view.height)),
+        (1.5, upright * signed(face.dot(forward), 0.02)),
+        (0.0, level * signed(offset.dot(forward), 0.12 * length)),
         (0.4, signed(offset.dot(up), 0.12 * view.height)),
-        (0.7, level * contrast(thickness(0.78, 0.92), thickness(0.08, 0.22))),
+        (1.0, level * contrast(thickness(0.78, 0.92), thickness(0.08, 0.22))),
         (0.8, level * signed((spine.line.share(0.9) - spine.line.share(0.1)).dot(up), 0.25)),
-        (1.5, balance * f32::from(!reading.legs.is_empty())),
+        (1.9, balance * f32::from(!reading.legs.is_empty())),
     ]
 }
 
-/// Toes and knees point forward, ears are at the front and on top, and fins and wings sweep back.
-fn of_limbs(view: &View, reading: &Reading) -> [(f32, f32); 11] {
+/// Toes, knees and thumbs point forward and elbows back, ears are at the front and on top, and fins and wings sweep back.
+fn of_limbs(view: &View, reading: &Reading) -> [(f32, f32); 13] {
     let Frame { up, forward } = view.frame;
     let (pairs, middle) = (&view.layout.pairs, view.body.middle);
     let (upright, level) = (f32::from(reading.upright), f32::from(!reading.upright));
     let swims = level * f32::from(reading.legs.is_empty());
+    // A foot's flesh lies ahead of its shin.
     let toes_of = |limb: &Limb| {
-        let heel = limb.line.at(limb.length() - 4.0 * limb.radius.min(0.15 * limb.length()));
-        signed((limb.tip() - heel).dot(forward), 2.0 * limb.radius)
+        let shin = limb.line.at(limb.length() - 5.0 * limb.radius.min(0.12 * limb.length()));
+        let down = ((shin - limb.base()).normalize_or_zero() - up).normalize_or(-up);
+        let foot = view.body.cells_of(&limb.nodes).filter(|&cell| (cell - shin).dot(down) > 0.0);
+        let (back, front) = span(foot.map(|cell| (cell - shin).reject_from(down)).chain([Vec3::ZERO]), forward);
+        signed(front + back, 0.7 * (front - back))
     };
     let toes =
         reading.legs.iter().map(|&legs| pairs[legs].mean(toes_of)).sum::<f32>() / reading.legs.len().max(1) as f32;
@@ -96,6 +100,18 @@ fn of_limbs(view: &View, reading: &Reading) -> [(f32, f32); 11] {
         signed((limb.line.share(0.3) - limb.base().midpoint(limb.line.share(0.65))).dot(forward), limb.radius)
     };
 
+    let over_arms = |of: &dyn Fn(&Limb) -> f32| reading.arms.map_or(0.0, |arms| pairs[arms].mean(of));
+    let elbow_of = |limb: &Limb| {
+        signed((limb.base().midpoint(limb.line.share(0.8)) - limb.line.share(0.4)).dot(forward), limb.radius)
+    };
+    // A thumb skews the hand's cells to its side.
+    let thumb_of = |limb: &Limb| {
+        let (wrist, along) = (limb.line.share(0.68), limb.line.tangent(0.8 * limb.length(), 0.2 * limb.length()));
+        let hand = || view.body.cells_of(&limb.nodes).filter(move |&cell| (cell - wrist).dot(along) > 0.0);
+        let (middle, ahead) = (centroid(hand()).unwrap_or(wrist), forward.reject_from(along));
+        let (back, front) = span(hand().map(|cell| cell - middle).chain([Vec3::ZERO]), ahead);
+        signed(front + back, 0.25 * (front - back) + view.body.cell())
+    };
     let over_minor = |of: &dyn Fn(&Pair) -> f32| {
         let minor = (0..pairs.len()).filter(|&pair| !reading.names(pair)).map(|pair| &pairs[pair]);
         let weighted = minor.map(|pair| (pair.length() * ramp(pair.slenderness(), 0.4, 1.0), of(pair)));
@@ -113,16 +129,18 @@ fn of_limbs(view: &View, reading: &Reading) -> [(f32, f32); 11] {
     let chord_of = |limb: &Limb| limb.sections[limb.sections.len() / 2].across.dot(forward).abs();
     let over_wings = |of: &dyn Fn(&Limb) -> f32| reading.wings.first().map_or(0.0, |&wings| pairs[wings].mean(of));
     [
-        (2.6, toes * upright),
-        (1.9, toes * level),
+        (2.4, toes * upright),
+        (3.3, toes * level),
+        (0.5, over_arms(&elbow_of)),
+        (1.9, over_arms(&thumb_of)),
         (1.0, reading.legs.last().map_or(0.0, |&hind| pairs[hind].mean(knees_of))),
         (3.3, level * over_minor(&|pair| signed((pair.base() - middle).dot(forward), 0.2))),
-        (0.2, (1.0 - swims) * over_minor(&|pair| signed((pair.tip() - middle).dot(up), 0.2))),
-        (1.1, over_minor(&|pair| -pair.direction().dot(forward) * ramp(pair.flatness(), 1.5, 2.5))),
-        (1.2, swims * over_minor(&|pair| -signed((pair.tip() - middle).dot(up), 0.05) * ramp(pair.length(), 0.3, 0.2))),
-        (0.7, over_wings(&leading_of)),
-        (1.8, over_wings(&|limb| -limb.direction().dot(forward))),
-        (0.1, over_wings(&|limb| signed((limb.base() - middle).dot(up), view.body.girth))),
-        (4.5, over_wings(&chord_of) * reading.findings.evidence(BodyPlan::Avian)),
+        (0.0, (1.0 - swims) * over_minor(&|pair| signed((pair.tip() - middle).dot(up), 0.2))),
+        (2.0, over_minor(&|pair| -pair.direction().dot(forward) * ramp(pair.flatness(), 1.5, 2.5))),
+        (1.1, swims * over_minor(&|pair| -signed((pair.tip() - middle).dot(up), 0.05) * ramp(pair.length(), 0.3, 0.2))),
+        (0.4, over_wings(&leading_of)),
+        (0.9, over_wings(&|limb| -limb.direction().dot(forward))),
+        (0.3, over_wings(&|limb| signed((limb.base() - middle).dot(up), view.body.girth))),
+        (4.3, over_wings(&chord_of) * reading.findings.evidence(BodyPlan::Avian)),
     ]
 }

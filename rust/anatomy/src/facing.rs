@@ -82,8 +82,8 @@ pub(crate) fn stances(
 /// The log-odds that a file is saved this way, whatever it holds: Y or Z up, and often standing on the origin.
 fn custom(clues: &Clues, frame: Frame) -> f32 {
     let axes = match (Axis::nearest(frame.up), Axis::nearest(frame.forward)) {
-        (Axis::PosY, Axis::PosZ) => 7.0,
-        (Axis::PosZ, Axis::NegY) | (Axis::PosY, Axis::PosX) => 5.5,
+        (Axis::PosY, Axis::PosZ) => 7.5,
+        (Axis::PosZ, Axis::NegY) | (Axis::PosY, Axis::PosX) => 6.0,
         (Axis::PosY, _) => 4.5,
         (Axis::PosZ, _) => 3.0,
         _ => 0.0,

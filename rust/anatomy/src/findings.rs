@@ -52,10 +52,17 @@ impl Findings {
         // Flippers can hang like a pair of legs, but then the tail is a fin.
         let standing = first * (1.0 - 0.75 * finned * (1.0 - wings) * (1.0 - second) * (1.0 - humanoid));
         let on_two = standing * (1.0 - second) * (1.0 - wings * (1.0 - armed)) * (0.7 + 0.3 * armed);
+        let above_both = f32::from(arms.zip(legs.get(1)).is_some_and(|((arms, _), second)| {
+            arms.pair != second.pair && pairs[arms.pair].length() > 0.7 * pairs[second.pair].length()
+        }));
         let radial = main.zip(arms).map_or(0.0, |(legs, (arms, _))| radial(&pairs[legs.pair], &pairs[arms.pair]));
         let plans = BodyPlan::ALL.map(|plan| match plan {
             BodyPlan::Biped => on_two.max(humanoid * (1.0 - 0.5 * second) * (1.0 - third)).max(robed) * (1.0 - radial),
-            BodyPlan::Quadruped => (standing * second).sqrt() * (1.0 - third),
+            BodyPlan::Quadruped => {
+                (standing * second).sqrt()
+                    * (1.0 - third)
+                    * (1.0 - 0.7 * humanoid * ramp(view.stature(), 0.9, 1.3) * above_both)
+            }
             BodyPlan::Hexapod => (standing * third).sqrt() * (1.0 - fourth),
             BodyPlan::Octopod => (standing * fourth).sqrt(),
             BodyPlan::Avian => 0.9 * wings * (1.0 - second) * (1.0 - armed * standing),

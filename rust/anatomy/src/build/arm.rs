@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// The elbow's share of the way from shoulder to wrist.
-const ELBOW_SHARE: f32 = 0.52;
+const ELBOW_SHARE: f32 = 0.545;
 /// A hand is this many times as long as the free part of a finger.
 const HAND_FINGERS: f32 = 2.3;
 /// An arm is up to this share of the height of a figure.

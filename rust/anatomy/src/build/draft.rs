@@ -3,11 +3,13 @@
 use glam::Vec3;
 use sinew_core::{Bone, Joint, JointKind, Role, Side, Skeleton};
 
+use sinew_geometry::Fill;
+
 use super::Subject;
 use crate::{curve::segment_share, layout::Pair, limb::Limb, measure::least};
 
-/// Limbs that differ by less than this are built once and mirrored.
-const MIRROR_MISMATCH: f32 = 0.3;
+/// A pair is built once and mirrored if no more than this share of a limb lacks a twin.
+const MIRROR_MISSES: f32 = 0.05;
 pub(super) const FLIP: Vec3 = Vec3::new(-1.0, 1.0, 1.0);
 
 pub(super) struct Draft<'a> {
@@ -57,8 +59,15 @@ impl<'a> Draft<'a> {
         self.flip(landmarks[usize::from(side == Side::Right)])
     }
 
-    fn is_mirrored(&self, pair: &Pair) -> bool {
-        self.subject.mirrored && pair.mismatch < MIRROR_MISMATCH
+    /// Whether a limb of a pair fills the other's mirror image. One may be posed on a body that is otherwise even.
+    pub fn is_mirrored(&self, pair: &Pair) -> bool {
+        let body = self.subject.body;
+        let fits_twin = |limb: &Limb| {
+            let misses =
+                body.cells_of(&limb.nodes).filter(|&cell| body.volume.fill_at(cell * FLIP) == Fill::Empty).count();
+            misses as f32 <= MIRROR_MISSES * body.cells_of(&limb.nodes).count() as f32
+        };
+        self.subject.mirrored && pair.limbs.iter().any(fits_twin)
     }
 
     /// The first chain number that a bone has not used on a side.
@@ -98,7 +107,7 @@ impl<'a> Draft<'a> {
     /// Brings a point into the body, and onto the mirror plane if it belongs there.
     fn settle(&self, point: Vec3, side: Side) -> Vec3 {
         let body = self.subject.body;
-        let is_near = |point: Vec3| body.volume.fill_at(point) != sinew_geometry::Fill::Empty;
+        let is_near = |point: Vec3| body.volume.fill_at(point) != Fill::Empty;
         let inside = if is_near(point) { point } else { body.sunk(point, body.cell()) };
         let middle = inside.with_x(0.0);
         let is_central = side == Side::Centre && self.subject.mirrored && (is_near(middle) || inside.x.abs() < 0.03);

@@ -10,79 +10,21 @@ use super::{
 use crate::{
     body::Body,
     curve::Curve,
-    layout::Pair,
     limb::Limb,
-    measure::{centroid, lerp, peak, ramp, span},
+    measure::{centroid, lerp, ramp, span},
 };
 
-/// A hip lies this many thigh radii above the crotch.
-const HIP_RISE: f32 = 1.0;
 /// The knee's share of the way from hip to ankle.
 const KNEE_SHARE: f32 = 0.5;
 /// How far a beast's upper joints lie off the middle of its leg, as a share of the depth there.
 const ZIGZAG: f32 = 0.4;
 
 /// The part of a leg that goes down, without any strut that joins it sideways to the body.
-fn shaft(limb: &Limb) -> Curve {
+pub(super) fn shaft(limb: &Limb) -> Curve {
     let (line, step) = (&limb.line, limb.length() / 40.0);
     let is_strut = |&k: &usize| line.tangent(k as f32 * step, step).x.abs() > 0.75;
     let strut = (0..40).take_while(is_strut).count();
     if strut < 12 { line.between(strut as f32 * step, line.length()) } else { line.clone() }
-}
-
-/// The hip joint of an upright figure whose shoulders are either side of `chest`.
-pub(super) fn hip(subject: &Subject, limb: &Limb, chest: Option<Vec3>) -> Vec3 {
-    let body = subject.body;
-    let radius = limb.radius_between(0.1, 0.35);
-    let shaft = below_crotch(subject, &shaft(limb), radius);
-    let settled = (0.7 * radius).min(0.15 * shaft.length());
-    let along = (shaft.at(settled) - shaft.share(0.42)).normalize_or(Vec3::Y);
-    // Near the crotch a leg's line leans in towards its twin, so its sideways course is taken from lower down.
-    let course = (shaft.share(0.3) - shaft.share(0.7)).normalize_or(Vec3::Y);
-    let along = along.with_x(course.x).normalize_or(Vec3::Y);
-    let crotch = shaft.at(settled) + along * settled;
-    let crotch = crotch.with_x(lerp(crotch.x, shaft.share(0.3).x + course.x * 0.3 * shaft.length(), 0.7));
-    let trunk = chest.map_or(Vec3::Y, |chest| (chest - crotch).normalize_or(Vec3::Y));
-    let up = (along + trunk.with_x(0.3 * trunk.x) * 0.6 + Vec3::Y * 0.4).normalize_or(Vec3::Y);
-    let room =
-        chest.map_or(f32::MAX, |chest| 0.5 * (chest.y - crotch.y).max(0.0)).min(0.8 * body.volume.run(crotch, up));
-    let seen = crotch + up * (HIP_RISE * radius).min(room);
-    let Some(chest) = chest else { return seen };
-    let hidden = (least_hip_level(subject, chest, crotch, radius) - seen.y).max(0.0);
-    let middle = subject.legs().next().map_or(crotch, Pair::base);
-    seen + (chest - middle) * (hidden / (chest.y - middle.y).max(body.cell())).min(0.7)
-}
-
-/// Skirts, coats and thighs that touch hide the crotch. Then the figure's build tells how long its legs must be.
-fn least_hip_level(subject: &Subject, chest: Vec3, crotch: Vec3, radius: f32) -> f32 {
-    let (body, floor) = (subject.body, subject.body.bounds.min.y);
-    let (Some(arms), Some(legs)) = (subject.arms(), subject.legs().next()) else { return floor };
-    let (tall, head) = (chest.y - floor, body.bounds.max.y - chest.y);
-    // A skirt is widest at its hem and narrows to the waist. A belly swells above the crotch.
-    let girth =
-        |share: f32| body.section_of(&subject.layout.trunk, legs.base().lerp(chest, share), Vec3::Y, 0.4).radius();
-    let hem = peak([0.05, 0.12, 0.2].map(girth));
-    let skirted = ramp(hem / radius, 2.3, 3.0)
-        * ramp(hem / girth(0.45), 1.0, 1.15)
-        * ramp(crotch.y - floor, 0.6 * tall, 0.5 * tall);
-    let close = ramp(legs.width() / radius, 7.5, 5.5);
-    // The larger the head, the shorter the legs.
-    let grown = ramp(head / tall, lerp(0.55, 0.95, skirted), 0.33) * ramp(arms.slenderness(), 2.0, 3.5);
-    floor + lerp(0.4, 0.62, grown) * tall * close.max(skirted)
-}
-
-/// A leg from where air first parts it from its twin.
-fn below_crotch(subject: &Subject, shaft: &Curve, radius: f32) -> Curve {
-    let middle = subject.legs().next().map_or(0.0, |legs| legs.base().x);
-    let is_parted = |&arc: &f32| {
-        let point = shaft.at(arc);
-        subject.body.volume.run(point, Vec3::X * (middle - point.x).signum()) < (middle - point.x).abs() + 0.3 * radius
-    };
-    let steps = (0..8).map(|step| (step as f32 * 0.2 * radius).min(0.35 * shaft.length()));
-    shaft.between(
-        steps.into_iter().find(is_parted).unwrap_or(0.0).min(0.15 * shaft.length().max(4.0 * radius)),
-        shaft.length(),
-    )
 }
 
 /// Where a leg under a level trunk pivots, given the nearest point of the backbone.
@@ -98,19 +40,20 @@ pub(super) fn top(body: &Body, limb: &Limb, backbone: Vec3) -> Vec3 {
 }
 
 /// The ankle, the ball and the tip of a foot. A leg that ends in a point or a stump has no ball.
-fn foot(body: &Body, limb: &Limb, leg: &Curve) -> (Vec3, Option<Vec3>, Vec3) {
+fn foot(subject: &Subject, limb: &Limb, leg: &Curve) -> (Vec3, Option<Vec3>, Vec3) {
+    let (body, is_even) = (subject.body, subject.mirrored);
     let length = leg.length();
     let slim = limb.radius_between(0.45, 0.8).min(limb.radius);
     // The shin's direction, taken above any foot, stands in for "down" when the leg is posed.
     let low_shin = length - (5.0 * slim).min(0.45 * length);
     let down = (leg.at(low_shin) - leg.at(low_shin - 0.25 * length)).normalize_or(Vec3::NEG_Y);
-    let down = if down.y < -0.6 && body.bounds.min.y > leg.end().y - 2.5 * slim && down.x.abs() < 0.3 {
-        Vec3::NEG_Y
-    } else {
-        down
-    };
+    let stands_flat = is_even && down.y < -0.6 && down.x.abs() < 0.3 && body.bounds.min.y > leg.end().y - 2.5 * slim;
+    let down = if stands_flat { Vec3::NEG_Y } else { down };
     let cells: Vec<Vec3> = body.cells_of(&limb.nodes).collect();
-    let (_, sole) = span(cells.iter().copied().chain([leg.end()]), down);
+    let (_, lowest) = span(cells.iter().copied().chain([leg.end()]), down);
+    // The toes of a pointed foot are lower than its heel, which lies straight below the shin.
+    let heel = leg.at(low_shin).dot(down) + body.volume.run(leg.at(low_shin), down);
+    let sole = if stands_flat { lowest } else { heel.clamp(lowest - 2.0 * slim, lowest) };
     let drop = sole - leg.start().dot(down);
     let height = (1.5 * slim).clamp(0.075 * drop.abs(), 0.24 * drop.abs());
     let level = |above: f32| {
@@ -134,7 +77,7 @@ pub(super) fn add_biped(draft: &mut Draft, parent: usize, limb: &Limb, side: Sid
     let shaft = shaft(limb);
     let whole =
         shaft.between(shaft.project(hip) + 0.5 * limb.radius.min(0.2 * shaft.length()), shaft.length()).from(hip);
-    let (ankle, ball, tip) = foot(body, limb, &whole);
+    let (ankle, ball, tip) = foot(draft.subject, limb, &whole);
     let ankle = draft.pin(role(Bone::Foot)).unwrap_or(ankle);
     let leg = whole.between(0.0, whole.project(ankle));
     let chord = Curve::new([hip, ankle]);

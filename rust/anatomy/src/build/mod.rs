@@ -8,6 +8,7 @@ mod hand;
 mod leg;
 mod level;
 mod neck;
+mod pelvis;
 mod upright;
 mod wing;
 

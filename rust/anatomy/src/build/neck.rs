@@ -52,7 +52,7 @@ pub(super) fn find(subject: &Subject, chest: Vec3, up: Vec3) -> [Vec3; 3] {
             .fold(0.0, f32::max)
             - front
     };
-    match most(stooped, jut).filter(|column| jut(column) > (0.65 * body.girth).max(0.25 * straight.length())) {
+    match most(stooped, jut).filter(|column| jut(column) > (0.65 * body.girth).max(0.55 * straight.length())) {
         Some(column) => column.joints(front * 0.6),
         None => straight.joints(shoulder_top),
     }

@@ -1,9 +1,13 @@
 //! The trunk of a figure that stands on end: hips over the legs, a neck where it narrows, and the limbs on it.
 
 use glam::Vec3;
-use sinew_core::{BodyPlan, Bone, JointKind, Role};
+use sinew_core::{BodyPlan, Bone, JointKind, Role, Side};
 
-use super::{Subject, appendage, arm, draft::Draft, leg, neck};
+use super::{
+    Subject, appendage, arm,
+    draft::{Draft, FLIP},
+    leg, neck, pelvis,
+};
 use crate::measure::lerp;
 
 /// Where spine, chest and upper chest lie between hips and neck.
@@ -20,10 +24,10 @@ pub(super) fn build(draft: &mut Draft) {
     let chest = shoulders.map(|[left, right]| left.midpoint(right));
     let legs = subject.legs().next();
     let thighs = legs.map(|legs| {
-        // A pelvis is square to the trunk, though one leg may come free higher than the other.
-        let middle = legs.mean(|limb| leg::hip(subject, limb, chest));
-        let up = chest.map_or(Vec3::Y, |chest| (chest - middle).normalize_or(Vec3::Y));
-        draft.landmarks(legs, Bone::UpperLeg, |limb| middle + (leg::hip(subject, limb, chest) - middle).reject_from(up))
+        let [left, right] = pelvis::hips(subject, legs, shoulders);
+        let [left, right] = if draft.is_mirrored(legs) { [left, left * FLIP] } else { [left, right] };
+        [(Side::Left, left), (Side::Right, right)]
+            .map(|(side, hip)| draft.pin(Role::new(Bone::UpperLeg, side)).unwrap_or(hip))
     });
     let top = body.bounds.max.y;
     let pelvis = match (thighs, chest) {
@@ -36,7 +40,7 @@ pub(super) fn build(draft: &mut Draft) {
         .normalize_or(Vec3::Y);
     let [neck, head, crown] = neck::find(subject, chest, up);
     let neck = draft.pin(Role::centre(Bone::Neck)).unwrap_or(neck);
-    let hips = draft.pin(Role::centre(Bone::Hips)).unwrap_or_else(|| in_the_back(subject, pelvis.lerp(neck, 0.03)));
+    let hips = draft.pin(Role::centre(Bone::Hips)).unwrap_or_else(|| in_the_back(subject, pelvis.lerp(neck, 0.02)));
 
     let mut roles = vec![Role::centre(Bone::Hips)];
     roles.extend(super::draft::links(Role::centre(Bone::Spine), SPINE_SHARES.len()));
