@@ -49,7 +49,7 @@ fn of_plans(clues: &Clues, view: &View, reading: &Reading) -> [(f32, f32); 5] {
 }
 
 /// Detail and bulk gather at the head, which is carried high, and the weight is over the feet.
-fn of_mass(clues: &Clues, view: &View, reading: &Reading) -> [(f32, f32); 8] {
+fn of_mass(clues: &Clues, view: &View, reading: &Reading) -> [(f32, f32); 7] {
     let Frame { up, forward } = view.frame;
     let (body, spine) = (view.body, view.spine);
     let (upright, level) = (f32::from(reading.upright), f32::from(!reading.upright));
@@ -72,7 +72,6 @@ fn of_mass(clues: &Clues, view: &View, reading: &Reading) -> [(f32, f32); 8] {
         (0.9, signed(detail.dot(forward), 0.2 * length)),
         (0.4, signed(detail.dot(up), 0.2 * view.height)),
         (1.5, upright * signed(face.dot(forward), 0.02)),
-        (0.0, level * signed(offset.dot(forward), 0.12 * length)),
         (0.4, signed(offset.dot(up), 0.12 * view.height)),
         (1.0, level * contrast(thickness(0.78, 0.92), thickness(0.08, 0.22))),
         (0.8, level * signed((spine.line.share(0.9) - spine.line.share(0.1)).dot(up), 0.25)),
@@ -80,8 +79,8 @@ fn of_mass(clues: &Clues, view: &View, reading: &Reading) -> [(f32, f32); 8] {
     ]
 }
 
-/// Toes, knees and thumbs point forward and elbows back, ears are at the front and on top, and fins and wings sweep back.
-fn of_limbs(view: &View, reading: &Reading) -> [(f32, f32); 13] {
+/// Toes, knees and thumbs point forward and elbows back, ears are at the front, and fins and wings sweep back.
+fn of_limbs(view: &View, reading: &Reading) -> [(f32, f32); 12] {
     let Frame { up, forward } = view.frame;
     let (pairs, middle) = (&view.layout.pairs, view.body.middle);
     let (upright, level) = (f32::from(reading.upright), f32::from(!reading.upright));
@@ -135,7 +134,6 @@ fn of_limbs(view: &View, reading: &Reading) -> [(f32, f32); 13] {
         (1.9, over_arms(&thumb_of)),
         (1.0, reading.legs.last().map_or(0.0, |&hind| pairs[hind].mean(knees_of))),
         (3.3, level * over_minor(&|pair| signed((pair.base() - middle).dot(forward), 0.2))),
-        (0.0, (1.0 - swims) * over_minor(&|pair| signed((pair.tip() - middle).dot(up), 0.2))),
         (2.0, over_minor(&|pair| -pair.direction().dot(forward) * ramp(pair.flatness(), 1.5, 2.5))),
         (1.1, swims * over_minor(&|pair| -signed((pair.tip() - middle).dot(up), 0.05) * ramp(pair.length(), 0.3, 0.2))),
         (0.4, over_wings(&leading_of)),

@@ -49,7 +49,11 @@ impl Squared {
     fn within(space: Space, world: &[Vec3], triangles: &[[u32; 3]]) -> Self {
         let points = space.points(world);
         let search = MirrorSearch::new(&points, triangles);
-        Self { space, mirrors: Vec3::AXES.map(|axis| search.across(axis)), points, search }
+        let (x, (y, z)) = rayon::join(
+            || search.across(Vec3::X),
+            || rayon::join(|| search.across(Vec3::Y), || search.across(Vec3::Z)),
+        );
+        Self { space, mirrors: [x, y, z], points, search }
     }
 
     pub fn best_mirror(&self) -> Mirror {

@@ -1,6 +1,7 @@
 //! Sorts the branches of the curve skeleton into pairs of limbs and single protrusions, given the side-to-side axis.
 
 use glam::Vec3;
+use rayon::prelude::*;
 use sinew_core::Bounds;
 
 use crate::{body::Body, limb::Limb, matching::Match};
@@ -75,10 +76,8 @@ impl Layout {
     pub fn new(body: &Body, lateral: Vec3, mirrored: bool) -> Self {
         let count = body.tree.branches.len();
         let (mut taken, mut bumps, mut pairs) = (vec![false; count], vec![false; count], Vec::new());
-        let mut matches: Vec<Match> = (0..count)
-            .flat_map(|a| (a + 1..count).map(move |b| (a, b)))
-            .filter_map(|(a, b)| Match::new(body, [a, b], lateral, mirrored))
-            .collect();
+        let with_later = |a: usize| (a + 1..count).filter_map(move |b| Match::new(body, [a, b], lateral, mirrored));
+        let mut matches: Vec<Match> = (0..count).into_par_iter().flat_map_iter(with_later).collect();
         matches.sort_by(|a, b| b.merit.total_cmp(&a.merit));
         for found in &matches {
             let [a, b] = found.branches;
@@ -86,7 +85,8 @@ impl Layout {
                 continue;
             }
             (taken[a], taken[b]) = (true, true);
-            let limbs = found.branches.map(|branch| Limb::new(body, found.fork, branch, &taken));
+            let measure = |branch: usize| Limb::new(body, found.fork, branch, &taken);
+            let limbs: [Limb; 2] = rayon::join(|| measure(a), || measure(b)).into();
             if limbs.iter().any(|limb| limb.length() < 2.0 * body.cell()) || limbs.iter().all(Limb::is_corner) {
                 (taken[a], taken[b], bumps[a], bumps[b]) = (false, false, true, true);
                 continue;

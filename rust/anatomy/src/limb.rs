@@ -143,7 +143,8 @@ fn gather(body: &Body, path: &[usize], route: &Curve, branch: usize, taken: &[bo
         let forks_at: Option<f32> = tree.nodes[first].parent.and_then(|parent| shares[parent]);
         let is_slight = other.protrusion < 0.2 * route.length();
         let is_digit = other.protrusion < 0.8 * route.length()
-            && forks_at.is_some_and(|share| share > DIGITS_FROM || (share > 0.2 && is_slight));
+            && forks_at
+                .is_some_and(|share| share > DIGITS_FROM || (share > 0.2 && other.protrusion < 0.35 * route.length()));
         let is_on_sheet = ribs[index] || (shares[other.anchor] == Some(1.0) && is_slight && ribs.contains(&true));
         if is_digit || is_on_sheet {
             // A rib starts in the trunk, and only its thin part is membrane.

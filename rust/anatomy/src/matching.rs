@@ -13,6 +13,8 @@ use crate::{
 const MOST_MISMATCH: f32 = 1.0;
 /// What it counts against two like limbs that they are posed differently.
 const POSED_MISMATCH: f32 = 0.45;
+/// What it counts against them that they are alike only near the body.
+const CUT_SHORT_MISMATCH: f32 = 0.62;
 /// Shorter limbs must mirror each other. On a symmetric body the second length holds.
 const POSABLE_LENGTH: [f32; 2] = [0.16, 0.27];
 const COMPARED_POINTS: usize = 8;
@@ -75,10 +77,19 @@ impl Match {
         let is_posable = free > POSABLE_LENGTH[usize::from(mirrored)];
         let [a, b] = [0, 1].map(|side| routes[side].at(0.72 * short));
         let abreast = [apart, a - b].map(|gap| gap.normalize_or_zero().dot(lateral).abs());
-        let as_posed =
-            POSED_MISMATCH + unlike + 0.7 * ramp(abreast[0].max(abreast[1]), 0.9, 0.3) + 0.5 * f32::from(!is_posable);
+        let askew = 0.7 * ramp(abreast[0].max(abreast[1]), 0.9, 0.3);
+        let as_posed = POSED_MISMATCH + unlike + askew + 0.5 * f32::from(!is_posable);
 
-        let mismatch = unlike + as_mirrored.min(as_posed);
+        // A hand that rests on a knee may be reached through the leg, which leaves its arm's branch cut short.
+        let inner = |side: usize, step: usize| {
+            thickness(routes[side].at(routes[side].length() - short * (0.25 + 0.08 * step as f32)))
+        };
+        let unlike_inner = 3.0 * mean(&|step, _, _| (inner(0, step) - inner(1, step)).abs())
+            / mean(&|step, _, _| inner(0, step) + inner(1, step));
+        let as_cut_short =
+            if is_posable && !mirrored { CUT_SHORT_MISMATCH + unlike_inner + askew } else { f32::INFINITY };
+
+        let mismatch = (unlike + as_mirrored.min(as_posed)).min(as_cut_short);
         let limit = if mirrored && !is_posable { 0.5 * MOST_MISMATCH } else { MOST_MISMATCH };
         // Arms held straight out have only flesh between them, but they are slender and far apart.
         let [a, b] = rungs[3];

@@ -1,6 +1,6 @@
 //! The filled cells of a volume as one connected graph.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
+use std::cmp::Reverse;
 
 use glam::Vec3;
 use sinew_geometry::{Fill, Grid, Volume};
@@ -14,6 +14,8 @@ const THIN_RADIUS: f32 = 0.5;
 const BRIDGE_SAMPLES: usize = 48;
 /// Loose pieces past this many, smallest first, are dust that no joint needs.
 const MOST_PIECES: usize = 96;
+/// Dropping this many bits of a cost leaves 256 buckets for each doubling.
+const BUCKET_SHIFT: u32 = 15;
 
 /// Filled cells, numbered from 0. Loose pieces are tied on by threads of cells.
 pub(crate) struct Solid {
@@ -65,20 +67,32 @@ impl Solid {
         toll: impl Fn(usize) -> f32,
         mut reached: impl FnMut(usize, usize, f32),
     ) {
-        // Costs are never negative, so their bits sort as they do.
-        let entry = |cost: f32, number: usize| Reverse(u64::from(cost.to_bits()) << 32 | number as u64);
-        let mut queue: BinaryHeap<_> = sources.iter().map(|&source| entry(costs[source], source)).collect();
-        while let Some(Reverse(packed)) = queue.pop() {
-            let (cost, from) = (f32::from_bits((packed >> 32) as u32), packed as u32 as usize);
-            if cost > costs[from] {
-                continue;
-            }
-            for (to, length) in self.neighbours(from) {
-                let through = cost + length * toll(to);
-                if through < costs[to] {
-                    costs[to] = through;
-                    reached(to, from, length);
-                    queue.push(entry(through, to));
+        // Costs are never negative, so their leading bits number buckets that widen as costs grow. Order within
+        // a bucket does not matter, since a cell whose cost falls again is simply queued again.
+        let offset = 128.0 * self.steps.iter().map(|step| step.1).fold(f32::MAX, f32::min);
+        let bucket_of = |cost: f32| (((cost + offset).to_bits() - offset.to_bits()) >> BUCKET_SHIFT) as usize;
+        let mut buckets: Vec<Vec<(u32, f32)>> = Vec::new();
+        let push = |buckets: &mut Vec<Vec<(u32, f32)>>, number: usize, cost: f32| {
+            let bucket = bucket_of(cost);
+            buckets.resize_with(buckets.len().max(bucket + 1), Vec::new);
+            buckets[bucket].push((number as u32, cost));
+        };
+        sources.iter().for_each(|&source| push(&mut buckets, source, costs[source]));
+        let mut current = 0;
+        while let Some(bucket) = buckets.get_mut(current) {
+            let entries = std::mem::take(bucket);
+            current += usize::from(entries.is_empty());
+            for (from, cost) in entries.into_iter().map(|(from, cost)| (from as usize, cost)) {
+                if cost > costs[from] {
+                    continue;
+                }
+                for (to, length) in self.neighbours(from) {
+                    let through = cost + length * toll(to);
+                    if through < costs[to] {
+                        costs[to] = through;
+                        reached(to, from, length);
+                        push(&mut buckets, to, through);
+                    }
                 }
             }
         }

@@ -3,6 +3,7 @@
 //! that touches a thigh is still reached through its arm.
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 use crate::{
     measure::{least, most, peak},
@@ -68,7 +69,7 @@ impl Routes {
             let around: f32 = solid.neighbours(number).map(|(other, _)| solid.radii[other]).sum();
             (around + 6.0 * solid.radii[number]) / 32.0
         };
-        let depths: Vec<f32> = (0..solid.len()).map(mean_depth).collect();
+        let depths: Vec<f32> = (0..solid.len()).into_par_iter().map(mean_depth).collect();
         let middle = solid.positions.iter().sum::<Vec3>() / solid.len() as f32;
         let root = most(0..solid.len(), |&number| depths[number] - 0.05 * solid.positions[number].distance(middle));
         let root = root.unwrap_or(0);
@@ -84,7 +85,7 @@ impl Routes {
         solid.spread(&[root], &mut costs, |number| tolls[number], reached);
         let mut furthest: Vec<u32> = (0..solid.len() as u32).collect();
         let mut order = furthest.clone();
-        order.sort_unstable_by_key(|&number| (std::cmp::Reverse(lengths[number as usize].to_bits()), number));
+        order.par_sort_unstable_by_key(|&number| (std::cmp::Reverse(lengths[number as usize].to_bits()), number));
         for number in order.into_iter().map(|number| number as usize).filter(|&number| previous[number] != NONE) {
             let from = previous[number] as usize;
             if lengths[furthest[number] as usize] > lengths[furthest[from] as usize] {

@@ -153,7 +153,8 @@ impl<'a> View<'a> {
         let spindly = ramp(pair.slenderness().min(lead.slenderness()), 3.0, 5.0) * ramp(offset.length(), 0.3, 0.15);
         // Legs stand one behind the other, where arms are above or beside the legs.
         let behind = ramp(offset.normalize_or_zero().dot(forward).abs(), 0.35, 0.65);
-        let in_line = behind.max(0.8 * spindly * ramp(offset.dot(up).abs(), 0.2, 0.1));
+        let in_line =
+            behind.max(0.8 * spindly * ramp(offset.dot(up).abs(), 0.2, 0.1) * ramp(ratio(&Pair::radius), 0.6, 0.75));
 
         let long_enough = ramp(length, lerp(0.2, 0.4, spindly), lerp(0.4, 0.6, spindly)) * ramp(bulk, 0.03, 0.1);
         let on_the_floor = self.grounded(pair) * self.grounded(lead) * long_enough * self.as_leg(pair);

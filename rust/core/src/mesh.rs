@@ -24,6 +24,7 @@ impl Bounds {
 
     /// This box, grown to hold a point.
     #[must_use]
+    #[inline]
     pub fn including(self, point: Vec3) -> Self {
         Self { min: self.min.min(point), max: self.max.max(point) }
     }

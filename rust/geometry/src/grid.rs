@@ -28,6 +28,7 @@ impl Grid {
     }
 
     /// How far a step moves a cell's index.
+    #[inline]
     pub fn stride(&self, step: IVec3) -> isize {
         (step.x + self.counts.x * (step.y + self.counts.y * step.z)) as isize
     }
@@ -44,11 +45,13 @@ impl Grid {
     }
 
     /// A point in units of cells, where centres are whole numbers.
+    #[inline]
     pub fn local(&self, point: Vec3) -> Vec3 {
         (point - self.origin) / self.cell
     }
 
     /// The cell that holds a point, unless the point is off the grid.
+    #[inline]
     pub fn index_of(&self, point: Vec3) -> Option<usize> {
         let local = self.local(point) + 0.5;
         let within = local.cmpge(Vec3::ZERO).all() && local.cmplt(self.counts.as_vec3()).all();

@@ -54,25 +54,30 @@ impl Volume {
                 Fill::Thin
             }
         };
-        Self { grid, fill: (0..flags.len()).map(fill_of).collect(), depths: depths(&grid, &inside), flags }
+        let (fill, depths) = rayon::join(|| (0..flags.len()).map(fill_of).collect(), || depths(&grid, &inside));
+        Self { grid, fill, depths, flags }
     }
 
     /// What the cell at a point holds.
+    #[inline]
     pub fn fill_at(&self, point: Vec3) -> Fill {
         self.grid.index_of(point).map_or(Fill::Empty, |cell| self.fill[cell])
     }
 
     /// Whether the surface passes through a cell, even where it is buried in another shell.
+    #[inline]
     pub fn is_touched(&self, cell: usize) -> bool {
         self.flags[cell] & TOUCHED != 0
     }
 
     /// Whether a cell is beside the surface. Such cells make a wall that no flood gets through.
+    #[inline]
     pub fn is_wall(&self, cell: usize) -> bool {
         self.flags[cell] & (TOUCHED | WALL) != 0
     }
 
     /// How far a cell's centre is below the surface; 0 unless it is inside.
+    #[inline]
     pub fn depth(&self, cell: usize) -> f32 {
         self.depths[cell]
     }
