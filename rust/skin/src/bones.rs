@@ -20,6 +20,8 @@ const BRANCH_MOST: f32 = 1.0;
 const STRAIGHT_ON: f32 = 0.85;
 /// A leaf is first guessed to be this share of its parent's length.
 const LEAF_GUESS: f32 = 0.5;
+/// Two branches are a pair if their lengths differ by less than this share.
+const TWINS: f32 = 0.02;
 /// The most joints from a wrist to a fingertip.
 const HAND_DEPTH: usize = 6;
 
@@ -163,9 +165,11 @@ impl Bones {
         let has_parent_bone = self.parent(joint).is_some_and(|parent| !controls[parent]);
         let incoming = if has_parent_bone { self.incoming(joint) } else { Vec3::ZERO };
         let known = self.skeleton.joints[joint].tail;
-        let largest = apart.iter().copied().max_by(|&a, &b| sizes[a].total_cmp(&sizes[b]));
-        let onwards =
-            known.map_or(incoming, |tail| tail - head).try_normalize().or(largest.map(step)).unwrap_or_default();
+        let onwards = known
+            .map_or(incoming, |tail| tail - head)
+            .try_normalize()
+            .or_else(|| self.trunk_of(joint, &apart, sizes).map(step))
+            .unwrap_or_default();
         let straightest = apart.iter().map(|&child| step(child).dot(onwards)).fold(-1.0, f32::max);
         let branch = |&child: &usize| {
             let bend = (if known.is_some() { 1.0 } else { straightest }.clamp(-1.0, 1.0).acos()
@@ -184,6 +188,13 @@ impl Bones {
             segments.push(segment(head + incoming * LEAF_GUESS, 1.0, true));
         }
         segments
+    }
+
+    /// The largest branch that is not one of a pair, which would give the two sides different weights.
+    fn trunk_of(&self, joint: usize, branches: &[usize], sizes: &[f32]) -> Option<usize> {
+        let reach = |child: usize| sizes[child] + self.position(child).distance(self.position(joint));
+        let is_paired = |a: usize| branches.iter().any(|&b| a != b && (reach(a) - reach(b)).abs() < TWINS * reach(a));
+        branches.iter().copied().filter(|&child| !is_paired(child)).max_by(|&a, &b| sizes[a].total_cmp(&sizes[b]))
     }
 
     /// The length of all the bones below each joint.

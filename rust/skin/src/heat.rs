@@ -7,7 +7,8 @@ use sinew_core::{Progress, Result};
 use crate::{
     body::Body,
     chains::Chains,
-    nearest::{LEAST_DISTANCE, Nearest},
+    housing::Housing,
+    nearest::{LEAST_DISTANCE, Nearest, cheapest},
     row::Row,
     sight::{Path, Sight},
 };
@@ -53,10 +54,13 @@ impl Source {
 }
 
 /// One source for each node.
-pub fn sources(body: &Body, chains: &Chains, progress: &Progress) -> Result<Vec<Source>> {
+pub fn sources(body: &Body, chains: &Chains, housing: Option<&Housing>, progress: &Progress) -> Result<Vec<Source>> {
     let nearest = Nearest::new(&body.bones.segments);
+    let of_piece = |piece: usize| housing.map_or(Vec::new(), |housing| housing.strangers(piece, &body.bones.segments));
+    let strangers: Vec<Vec<usize>> = (0..body.proxy.pieces.len()).map(of_piece).collect();
     let new_search = || Search {
         body,
+        strangers: &strangers,
         nearest: &nearest,
         sight: Sight::new(&body.proxy, &body.bvh),
         costs: Vec::new(),
@@ -94,6 +98,8 @@ pub fn share(cost: f32, least: f32, margin: f32) -> f32 {
 /// What one thread needs to find nodes' bones.
 struct Search<'a> {
     body: &'a Body<'a>,
+    /// For each piece, the segments that may not warm it.
+    strangers: &'a [Vec<usize>],
     nearest: &'a Nearest,
     sight: Sight<'a>,
     costs: Vec<f32>,
@@ -102,9 +108,15 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn source_of(&mut self, node: usize) -> Source {
-        let Self { body: Body { proxy, bones, .. }, nearest, sight, costs, candidates } = self;
+        let Self { body: Body { proxy, bones, .. }, strangers, nearest, sight, costs, candidates } = self;
         let (position, normal) = (proxy.positions[node], proxy.normals[node]);
-        let cheapest = nearest.best(position, normal, costs);
+        let piece = proxy.piece_of_node[node] as usize;
+        let best_for = |normal: Vec3, costs: &mut Vec<f32>| {
+            let best = nearest.best(position, normal, costs);
+            strangers[piece].iter().for_each(|&segment| costs[segment] = f32::INFINITY);
+            if costs[best].is_finite() { best } else { cheapest(costs) }
+        };
+        let cheapest = best_for(normal, costs);
         candidates.clear();
         candidates.extend((0..costs.len()).filter(|&segment| costs[segment] <= costs[cheapest] * SECOND_CHOICE));
         candidates.sort_by(|&a, &b| costs[a].total_cmp(&costs[b]));
@@ -121,7 +133,7 @@ impl Search<'_> {
                 }
             }
         }
-        let (index, path) = best.unwrap_or_else(|| (nearest.best(position, Vec3::ZERO, costs), Path::Hidden));
+        let (index, path) = best.unwrap_or_else(|| (best_for(Vec3::ZERO, costs), Path::Hidden));
         let segment = &bones.segments[index];
         let row = if row.is_empty() { Row::single(segment.joint) } else { row.normalised() };
         let offset = position - segment.closest(position);

@@ -14,6 +14,7 @@ mod eyes;
 mod finishing;
 mod habits;
 mod heat;
+mod housing;
 mod links;
 mod nearest;
 mod ownership;
@@ -31,7 +32,7 @@ mod twist;
 use sinew_core::{Error, MAX_INFLUENCES, Progress, Region, Result, Skeleton, Skin};
 use sinew_geometry::Surface;
 
-use crate::{body::Body, chains::Chains, heat::Source, links::Link, ownership::Ownership, row::Row};
+use crate::{body::Body, chains::Chains, heat::Source, housing::Housing, links::Link, ownership::Ownership, row::Row};
 
 pub use transfer::transfer;
 
@@ -102,9 +103,10 @@ impl Fit {
     fn new(body: &Body, progress: &Progress) -> Result<Self> {
         progress.report(0.0, "finding the bone under each vertex")?;
         let chains = Chains::new(body, progress)?;
-        let sources = heat::sources(body, &chains, progress)?;
+        let housing = Housing::of_machine(body);
+        let sources = heat::sources(body, &chains, housing.as_ref(), progress)?;
         progress.report(0.6, "tying clothes to the body")?;
-        let ownership = Ownership::new(body, &sources);
+        let ownership = Ownership::new(body, &sources, housing.is_some());
         let links = links::find(body, &sources, &ownership, &chains, progress)?;
         Ok(Self { ownership, chains, sources, links })
     }

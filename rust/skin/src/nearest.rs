@@ -61,7 +61,12 @@ impl Nearest {
             costs.extend((packet.cost * (distance + overshoot) * distance / facing).to_array());
         }
         costs.truncate(self.count);
-        let least = costs.iter().fold(f32::INFINITY, |least, &cost| if cost < least { cost } else { least });
-        costs.iter().position(|&cost| cost == least).unwrap_or(0)
+        cheapest(costs)
     }
+}
+
+/// The index of the least cost.
+pub fn cheapest(costs: &[f32]) -> usize {
+    let least = costs.iter().fold(f32::INFINITY, |least, &cost| if cost < least { cost } else { least });
+    costs.iter().position(|&cost| cost == least).unwrap_or(0)
 }

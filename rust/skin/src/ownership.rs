@@ -13,10 +13,8 @@ const RIDER_PULL: f32 = 0.03;
 const WRAPPING: f32 = 0.3;
 /// A glove lies within this share of the hand's length from its bones.
 const GLOVE_DEPTH: f32 = 0.6;
-/// In a machine, less than this share of the skeleton's joints has one piece running across it.
-const MACHINE_SPAN: f32 = 0.45;
-/// More than this share of it is closed pieces, unlike a body that was cut up at its sleeves and boots.
-const MACHINE_CLOSED: f32 = 0.15;
+/// The surface that a node stands for is about this far from it, over the root of its area.
+const NODE_RADIUS: f32 = 0.4;
 
 /// Shares of each joint's heat.
 pub struct Ownership {
@@ -31,22 +29,17 @@ pub struct Ownership {
 }
 
 impl Ownership {
-    pub fn new(body: &Body, sources: &[Source]) -> Self {
+    pub fn new(body: &Body, sources: &[Source], is_machine: bool) -> Self {
         let wraps = wrapping(body, sources);
         let heats = |(piece, &wraps): (&Piece, &bool)| heats_of(body, sources, piece, wraps);
         let mut claims: Vec<Vec<(usize, f32)>> = body.proxy.pieces.iter().zip(&wraps).map(heats).collect();
         let mut totals = vec![0.0; body.bones.children.len()];
         claims.iter().flatten().for_each(|&(joint, heat)| totals[joint] += heat);
         claims.iter_mut().flatten().for_each(|(joint, heat)| *heat /= totals[*joint].max(f32::MIN_POSITIVE));
-        let mut ownership = Self { claims, wraps, pulls: Vec::new(), is_machine: false };
+        let mut ownership = Self { claims, wraps, pulls: Vec::new(), is_machine };
         ownership.pulls = (0..ownership.claims.len())
             .map(|piece| smoothstep(RIDER_CLAIM, FLESH_CLAIM, ownership.greatest_claim(piece)).max(RIDER_PULL))
             .collect();
-        let area =
-            |test: fn(&&Piece) -> bool| body.proxy.pieces.iter().filter(test).map(|piece| piece.area).sum::<f32>();
-        let closed = area(|piece| !piece.is_open());
-        ownership.is_machine =
-            closed > MACHINE_CLOSED * area(|_| true) && ownership.spanned_share(body, &totals) < MACHINE_SPAN;
         ownership
     }
 
@@ -63,27 +56,6 @@ impl Ownership {
 
     fn greatest_claim(&self, piece: usize) -> f32 {
         self.claims[piece].iter().map(|claim| claim.1).fold(0.0, f32::max)
-    }
-
-    /// Long bones count for more, so a robot with gloves is still a robot.
-    fn spanned_share(&self, body: &Body, totals: &[f32]) -> f32 {
-        let mut lengths = vec![0f32; totals.len()];
-        for segment in &body.bones.segments {
-            lengths[segment.joint] = lengths[segment.joint].max(segment.head.distance(segment.tail));
-        }
-        let hinge = |joint: usize| {
-            let parent = body.bones.skeleton.lineage(joint).skip(1).find(|&above| totals[above] > 0.0)?;
-            (totals[joint] > 0.0).then(|| (parent, lengths[joint].min(lengths[parent])))
-        };
-        let hinges: Vec<Option<(usize, f32)>> = (0..totals.len()).map(hinge).collect();
-        let mut spanned = 0.0;
-        for (piece, claims) in self.claims.iter().enumerate() {
-            for &(joint, claim) in claims {
-                spanned += hinges[joint].map_or(0.0, |(parent, length)| length * claim.min(self.claim(piece, parent)));
-            }
-        }
-        let total: f32 = hinges.iter().flatten().map(|hinge| hinge.1).sum();
-        if total > 0.0 { spanned / total } else { 1.0 }
     }
 }
 
@@ -112,9 +84,12 @@ fn heats_of(body: &Body, sources: &[Source], piece: &Piece, wraps: bool) -> Vec<
     let mut heats = BTreeMap::new();
     for &node in piece.nodes.iter().filter(|&&node| body.rules.fixed(body.proxy.rules[node as usize]).is_none()) {
         let source = &sources[node as usize];
+        // By strength alone, a speck or a single vertex that touches a bone would outweigh the hull around it.
+        let distance = source.depth.max(NODE_RADIUS * body.proxy.areas[node as usize].sqrt());
+        let heat = source.strength * source.depth * source.depth / distance;
         // A hilt often cuts through the fingers that hold it, and must not be taken for them.
         for (joint, share) in source.row.iter().filter(|&(joint, _)| wraps || body.bones.hand_of(joint).is_none()) {
-            *heats.entry(joint).or_insert(0.0) += share * source.strength;
+            *heats.entry(joint).or_insert(0.0) += share * heat;
         }
     }
     heats.into_iter().collect()

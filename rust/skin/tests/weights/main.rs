@@ -3,6 +3,7 @@
 mod characters;
 mod dirty_meshes;
 mod finishing;
+mod machines;
 mod regions;
 mod shapes;
 mod skeletons;

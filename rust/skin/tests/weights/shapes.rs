@@ -64,6 +64,11 @@ pub fn limb_bones() -> Skeleton {
     Skeleton { joints: (0..3).map(joint).collect() }
 }
 
+/// Joints without tails, from their parents and places.
+pub fn chain(places: &[(Option<usize>, [f32; 3])]) -> Skeleton {
+    Skeleton { joints: places.iter().map(|&(parent, place)| Joint::new("", parent, place.into())).collect() }
+}
+
 pub fn vertices_where(mesh: &Mesh, test: impl Fn(Vec3) -> bool) -> Vec<usize> {
     let found: Vec<usize> = (0..mesh.positions.len()).filter(|&vertex| test(mesh.positions[vertex])).collect();
     assert!(!found.is_empty());

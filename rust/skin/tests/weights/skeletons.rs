@@ -1,11 +1,7 @@
 use glam::Vec3;
-use sinew_core::{Bone, Joint, JointKind, Role, Side, Skeleton};
+use sinew_core::{Bone, Joint, JointKind, Role, Side};
 
 use crate::shapes::*;
-
-fn chain(places: &[(Option<usize>, [f32; 3])]) -> Skeleton {
-    Skeleton { joints: places.iter().map(|&(parent, place)| Joint::new("", parent, place.into())).collect() }
-}
 
 #[test]
 fn floor_roots_targets_poles_and_end_markers_get_nothing() {
@@ -51,6 +47,18 @@ fn a_skeleton_beside_its_mesh_still_bends_it() {
         let middle = vertices_where(&mesh, |p| (p.x - joint as f32 - 0.5).abs() < 0.01);
         assert!(range(&skin, middle, joint).0 > 0.6, "joint {joint}");
     }
+}
+
+#[test]
+fn a_root_whose_longest_branches_are_a_pair_weights_both_sides_alike() {
+    let mut places = vec![(None, [1.0, 0.0, 0.0]), (Some(0), [2.5, 0.0, 0.0])];
+    for side in [-1.0, 1.0] {
+        places.extend([(Some(0), [1.0, 0.0, 0.5 * side]), (Some(places.len()), [1.0, -2.0, 0.5 * side])]);
+    }
+    let mesh = rod(0.0, 3.0, 0.7, 30);
+    let skin = bind(&mesh, &chain(&places));
+    let total = |joint: usize| (0..mesh.positions.len()).map(|vertex| weight(&skin, vertex, joint)).sum::<f32>();
+    assert_below((total(2) / total(4) - 1.0).abs(), 0.02);
 }
 
 #[test]
