@@ -58,6 +58,7 @@ pub struct SourceRig {
 #[derive(Clone, Debug)]
 pub struct Document {
     /// The default scene's triangles at rest, in world space, in the order of the file's meshes.
+    /// A skinned mesh is in its bind pose, unless its joints are scaled to reshape it.
     /// Primitives that share vertices in the file share them here.
     pub mesh: Mesh,
     /// The file's own skeleton and weights.

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use glam::{Affine3A, DAffine3, Vec3};
 use serde_json::Value;
-use sinew_core::{Error, Mesh, Part, Result};
+use sinew_core::{Error, Mesh, Part, Result, Skin};
 
 use super::{
-    Gltf, Tree,
+    Gltf, Tree, bind_pose,
     json::{self, index, items, text},
     source_rig::{Joints, WeightReader},
 };
@@ -24,7 +24,7 @@ const FAN: usize = 6;
 #[derive(Clone, Debug)]
 pub(crate) enum Placement {
     Uniform(DAffine3),
-    /// A skin whose rest pose is not its bind pose moves each vertex differently.
+    /// A skin that cannot be put in its bind pose moves each vertex differently.
     Posed(Vec<Affine3A>),
 }
 
@@ -42,7 +42,10 @@ pub(crate) struct Block {
 /// The link between a document and the mesh and skeleton that were read from it.
 #[derive(Clone, Debug)]
 pub(crate) struct Layout {
+    /// Its world transforms are those of the bind pose, if `unposed`.
     pub tree: Tree,
+    /// Whether the file's joints are in a pose, which has been undone.
+    pub unposed: bool,
     pub blocks: Vec<Block>,
     pub joints: Joints,
 }
@@ -88,10 +91,22 @@ impl Layout {
         let instances = instances(gltf, &tree, warnings)?;
         let joints = Joints::of(gltf, &tree, &instances)?;
         warnings.extend(joints.repeated_names(gltf));
-        let mut blocks = find_blocks(gltf, &instances)?;
+        let mut layout = Self { tree, unposed: false, blocks: find_blocks(gltf, &instances)?, joints };
+        let (mut mesh, skin) = layout.gather(gltf)?;
+        if let Some(world) = bind_pose::world(gltf, &layout, &skin)? {
+            (layout.tree.world, layout.unposed) = (world, true);
+            (mesh, _) = layout.gather(gltf)?;
+        }
+        let rig = layout.joints.skeleton(gltf, &layout.tree)?.map(|skeleton| SourceRig { skeleton, skin });
+        Ok((layout, mesh, rig))
+    }
+
+    /// Places every block, and reads its vertices and weights.
+    fn gather(&mut self, gltf: &Gltf) -> Result<(Mesh, Skin)> {
+        let Self { tree, blocks, joints, .. } = self;
         let mut mesh = Mesh::default();
-        let mut weights = WeightReader::new(gltf, &tree, &joints, &blocks);
-        for block in &mut blocks {
+        let mut weights = WeightReader::new(gltf, tree, joints, blocks);
+        for block in blocks {
             let node = &gltf.list("nodes")[block.node];
             let attributes = &primitives(gltf, node)[block.primitives[0]]["attributes"];
             let mut points = gltf.vectors(&attributes["POSITION"])?;
@@ -106,9 +121,7 @@ impl Layout {
             return Err(invalid("the file holds no mesh: it has no triangles"));
         }
         mesh.validate()?;
-        let skin = weights.finish();
-        let rig = joints.skeleton(gltf, &tree)?.map(|skeleton| SourceRig { skeleton, skin });
-        Ok((Self { tree, blocks, joints }, mesh, rig))
+        Ok((mesh, weights.finish()))
     }
 
     pub fn vertex_count(&self) -> usize {

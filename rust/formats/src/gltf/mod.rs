@@ -1,6 +1,7 @@
 //! A glTF document held as plain JSON, with the bytes of each buffer view beside it.
 
 mod accessor;
+mod bind_pose;
 mod compressed;
 mod images;
 pub(crate) mod json;

@@ -118,6 +118,33 @@ pub(crate) fn skeleton(gltf: &Gltf) -> Result<Skeleton> {
     joints.skeleton(gltf, &tree)?.ok_or_else(|| invalid("the file holds no skeleton"))
 }
 
+/// One joint of a skin.
+pub(super) struct Bound {
+    pub node: usize,
+    /// Its inverse bind matrix.
+    pub inverse: DAffine3,
+    /// From the stored vertices to the world, as this joint moves them.
+    pub skinning: DAffine3,
+}
+
+pub(super) fn bound_joints(gltf: &Gltf, tree: &Tree, skin: &Value) -> Result<Vec<Bound>> {
+    let skins = gltf.list("skins");
+    let skin = &skins[json::reference(skin, skins.len(), "skin")?];
+    let nodes: Vec<usize> = items(&skin["joints"]).iter().filter_map(index).collect();
+    let inverses = match skin.get("inverseBindMatrices") {
+        Some(matrices) => gltf.floats(matrices, 16)?,
+        None => Mat4::IDENTITY.to_cols_array().repeat(nodes.len()),
+    };
+    if nodes.is_empty() || inverses.len() < 16 * nodes.len() {
+        return Err(invalid("a skin has no joints, or too few inverse bind matrices"));
+    }
+    let bound = nodes.iter().zip(inverses.chunks(16)).map(|(&node, inverse)| {
+        let inverse = DAffine3::from_mat4(Mat4::from_cols_slice(inverse).as_dmat4());
+        Bound { node, inverse, skinning: tree.world[node] * inverse }
+    });
+    Ok(bound.collect())
+}
+
 /// Reads each block's weights in turn into one [`Skin`].
 pub(super) struct WeightReader<'a> {
     gltf: &'a Gltf,
@@ -152,7 +179,8 @@ impl<'a> WeightReader<'a> {
             block.rows.clone().for_each(|_| self.push_row(carrier.into_iter()));
             return Ok(None);
         };
-        let bound = self.bind(skin)?;
+        let carried = |joint: Bound| (self.joints.carrier[joint.node].unwrap_or(0), joint.skinning);
+ let bound: Vec<_> = bound_joints(self.gltf, self.tree, skin)?.into_iter().map(carried).collect();
         let sets: Vec<_> = weight_sets(attributes)
             .map(|(joints, weights)| Ok((self.gltf.integers(joints, 4)?, self.gltf.floats(weights, 4)?)))
             .collect::<Result<_>>()?;
@@ -178,25 +206,6 @@ impl<'a> WeightReader<'a> {
         let (first, reach) = (matrices.next().unwrap_or(&bound[0].1), reach(points));
         let uniform = matrices.all(|matrix| same_effect(matrix, first, reach));
         Ok(Some(if uniform { Placement::uniform(*first, points) } else { Placement::Posed(each) }))
-    }
-
-    /// For each of a skin's joints, its index in the skeleton and its skinning matrix at rest.
-    fn bind(&self, skin: &Value) -> Result<Vec<(usize, DAffine3)>> {
-        let skins = self.gltf.list("skins");
-        let skin = &skins[json::reference(skin, skins.len(), "skin")?];
-        let nodes: Vec<usize> = items(&skin["joints"]).iter().filter_map(index).collect();
-        let inverses = match skin.get("inverseBindMatrices") {
-            Some(matrices) => self.gltf.floats(matrices, 16)?,
-            None => Mat4::IDENTITY.to_cols_array().repeat(nodes.len()),
-        };
-        if nodes.is_empty() || inverses.len() < 16 * nodes.len() {
-            return Err(invalid("a skin has no joints, or too few inverse bind matrices"));
-        }
-        let bound = nodes.iter().zip(inverses.chunks(16)).map(|(&node, inverse)| {
-            let inverse = DAffine3::from_mat4(Mat4::from_cols_slice(inverse).as_dmat4());
-            (self.joints.carrier[node].unwrap_or(0), self.tree.world[node] * inverse)
-        });
-        Ok(bound.collect())
     }
 
     fn push_row(&mut self, row: impl Iterator<Item = (usize, f32)> + Clone) {

@@ -19,6 +19,9 @@ pub(crate) fn losses(gltf: &Gltf, layout: &Layout) -> Vec<String> {
     if !layout.joints.nodes.is_empty() {
         losses.push(format!("the old skeleton of {} joints and its weights are removed", layout.joints.nodes.len()));
     }
+    if layout.unposed {
+        losses.push("the pose that the file was saved in is removed: the mesh is as it was modelled".into());
+    }
     let rigged = moved_with_the_mesh(gltf, layout);
     let is_lost = |channel: &Value| {
         channel["target"]["path"] != "weights"

@@ -10,6 +10,9 @@ use crate::{
     patch::{invert, merge_influences},
 };
 
+/// Joints whose turns differ by less than this, in radians, hold no pose.
+const SAME_POSE: f64 = 1e-3;
+
 /// The joints, which are the document's first nodes.
 pub(super) struct Armature {
     /// For each of the scene's nodes, the joint that it is or hangs under.
@@ -77,7 +80,13 @@ impl Armature {
             return rigid;
         };
 
-        let to_stored = affine(&heaviest.geometry_to_world);
+        // In a pose, no joint's transform will do: the mesh would be stored at that joint's tilt.
+        let at_rest = affine(&heaviest.geometry_to_world);
+        let tolerance = SAME_POSE * at_rest.matrix3.x_axis.length();
+        let is_posed = clusters().any(|(cluster, _)| {
+            cluster.num_weights > 0 && !affine(&cluster.geometry_to_world).matrix3.abs_diff_eq(at_rest.matrix3, tolerance)
+        });
+        let to_stored = if is_posed { rigid.to_stored } else { at_rest };
         let mut inverses: Vec<DAffine3> = self.world.iter().map(DAffine3::inverse).collect();
         for (cluster, joint) in clusters() {
             inverses[joint] = self.world[joint].inverse() * affine(&cluster.geometry_to_world) * invert(to_stored);

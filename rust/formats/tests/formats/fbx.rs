@@ -45,9 +45,9 @@ fn text_fbx_may_be_saved_any_way() {
 }
 
 #[test]
-fn a_posed_fbx_is_read_as_it_is_shown() {
+fn a_posed_fbx_is_read_as_it_was_modelled() {
     let document = read_bytes("a.fbx", skinned().replace("\"A\",0,0,100", "\"A\",0,0,200").into()).unwrap();
-    assert_close(&document.mesh.positions, &[Vec3::ZERO, vec3(1.0, 0.25, 0.0), Vec3::Y * 2.0, Vec3::Z]);
+    assert_close(&document.mesh.positions, &CORNERS);
 }
 
 #[test]

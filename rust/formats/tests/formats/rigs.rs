@@ -67,12 +67,33 @@ fn repeated_joint_names_are_reported_and_left_in_the_file() {
 }
 
 #[test]
-fn a_rest_pose_that_is_not_the_bind_pose_is_what_is_shown_and_kept() {
+fn a_file_saved_in_a_pose_is_read_and_rigged_as_it_was_modelled() {
+    let modelled = Source::rigged().read();
+    for hips in [Quat::IDENTITY, Quat::from_rotation_x(0.2)] {
+        let mut source = Source::rigged();
+        source.json["nodes"][2]["rotation"] = json!(hips);
+        source.json["nodes"][3]["rotation"] = json!(Quat::from_rotation_z(1.0));
+        source.json["nodes"][1]["scale"] = json!([2, 2, 2]);
+        let document = source.read();
+        let doubled: Vec<Vec3> = modelled.mesh.positions.iter().map(|&point| point * 2.0).collect();
+        assert_close(&document.mesh.positions, &doubled);
+        assert_close(&[document.rig.as_ref().unwrap().skeleton.joints[1].position], &[Vec3::Y * 2.0]);
+        assert!(document.replacement_warnings().iter().any(|warning| warning.contains("pose")));
+        assert_close(&Written::rigged(&document).document.mesh.positions, &doubled);
+
+        let reskinned = Written::new(document.with_weights(&document.rig.as_ref().unwrap().skin).unwrap());
+        assert_close(&reskinned.document.mesh.positions, &doubled);
+        assert_eq!(reskinned.json["nodes"][3]["rotation"], source.json["nodes"][3]["rotation"]);
+    }
+}
+
+#[test]
+fn joints_that_are_scaled_to_reshape_the_mesh_are_left_as_they_are_shown() {
     let mut source = Source::rigged();
     source.json["nodes"][3]["rotation"] = json!(Quat::from_rotation_z(std::f32::consts::FRAC_PI_2));
-    source.json["nodes"][1]["scale"] = json!([2, 2, 2]);
+    source.json["nodes"][3]["scale"] = json!([2, 2, 2]);
     let document = source.read();
-    assert_close(&document.mesh.positions[..4], &[Vec3::ZERO, vec3(2.0, 2.0, 0.0), Vec3::Y * 2.0, Vec3::Z * 2.0]);
+    assert_close(&document.mesh.positions[..4], &[Vec3::ZERO, vec3(1.5, 1.5, 0.0), Vec3::Y, Vec3::Z]);
     let written = Written::rigged(&document);
     assert_close(&written.rows(&written.primitive(0)["targets"][0]["POSITION"])[2..3], &[Vec3::Y * 2.0]);
     let reskinned = Written::new(document.with_weights(&skin(&document, 1)).unwrap());
