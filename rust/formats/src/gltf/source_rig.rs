@@ -180,7 +180,7 @@ impl<'a> WeightReader<'a> {
             return Ok(None);
         };
         let carried = |joint: Bound| (self.joints.carrier[joint.node].unwrap_or(0), joint.skinning);
- let bound: Vec<_> = bound_joints(self.gltf, self.tree, skin)?.into_iter().map(carried).collect();
+        let bound: Vec<_> = bound_joints(self.gltf, self.tree, skin)?.into_iter().map(carried).collect();
         let sets: Vec<_> = weight_sets(attributes)
             .map(|(joints, weights)| Ok((self.gltf.integers(joints, 4)?, self.gltf.floats(weights, 4)?)))
             .collect::<Result<_>>()?;

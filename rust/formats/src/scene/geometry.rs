@@ -33,7 +33,9 @@ pub(super) fn convert(
     materials: &mut Materials,
 ) -> Result<Value> {
     if let Some(point) = mesh.vertices.iter().position(|&point| !vector(point).as_vec3().is_finite()) {
-        return Err(invalid(format!("vertex {point} of mesh {:?} is not finite", &*node.element.name)));
+        let name = &*node.element.name;
+        let owner = if name.is_empty() { String::new() } else { format!(" of mesh {name:?}") };
+        return Err(invalid(format!("vertex {point}{owner} is not finite")));
     }
     let linear = binding.to_stored.matrix3;
     let smooth = !mesh.vertex_normal.exists && mesh.face_smoothing.contains(&true);

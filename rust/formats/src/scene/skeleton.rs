@@ -84,7 +84,8 @@ impl Armature {
         let at_rest = affine(&heaviest.geometry_to_world);
         let tolerance = SAME_POSE * at_rest.matrix3.x_axis.length();
         let is_posed = clusters().any(|(cluster, _)| {
-            cluster.num_weights > 0 && !affine(&cluster.geometry_to_world).matrix3.abs_diff_eq(at_rest.matrix3, tolerance)
+            cluster.num_weights > 0
+                && !affine(&cluster.geometry_to_world).matrix3.abs_diff_eq(at_rest.matrix3, tolerance)
         });
         let to_stored = if is_posed { rigid.to_stored } else { at_rest };
         let mut inverses: Vec<DAffine3> = self.world.iter().map(DAffine3::inverse).collect();

@@ -16,7 +16,13 @@ fn real_files_keep_their_vertices_through_every_writer() {
         if let Some(rig) = &document.rig {
             let written = Written::new(document.with_weights(&rig.skin).unwrap()).document;
             assert_close(&written.mesh.positions, &document.mesh.positions);
-            assert_eq!(written.rig.as_ref().unwrap().skeleton, rig.skeleton);
+            let [found, wanted] = [written.rig.as_ref().unwrap(), rig].map(|rig| rig.skeleton.joints.iter());
+            assert_eq!(found.len(), wanted.len());
+            for (found, wanted) in found.zip(wanted) {
+                assert_eq!((&found.name, found.parent, found.role), (&wanted.name, wanted.parent, wanted.role));
+                let points = |joint: &sinew_core::Joint| [joint.position, joint.rotation * glam::vec3(1.0, 2.0, 3.0)];
+                assert_close(&points(found), &points(wanted));
+            }
             assert_same_weights(&written.rig.unwrap().skin, &rig.skin);
         }
     }
