@@ -1,11 +1,14 @@
 //! Edits to the skeleton: pins, and chains dropped or added.
 
 use glam::Vec3;
-use sinew_core::{Binding, Bone, Error, Joint, JointKind, Mesh, Region, Result, Role, Side, Skeleton};
+use sinew_core::{Binding, Bone, Bounds, Error, Joint, JointKind, Mesh, Region, Result, Role, Side, Skeleton};
 use sinew_geometry::Surface;
 
 use super::{Bind, ChainEdit, Edits, JointRef, Pin, Selection};
 use crate::Draft;
+
+/// A point further than this share of the mesh's size outside its box is probably a mistake.
+const STRAY: f32 = 0.15;
 
 impl Edits {
     /// Whether they can only be understood against a first, unedited fit: they mirror a pin or use a joint's name.
@@ -60,6 +63,16 @@ impl Edits {
         self.pins.iter().filter_map(|pin| pin.joint.role()).chain(rigid).chain(added).collect()
     }
 
+    /// A warning for each pin or chain that is far from the mesh, as it is when its units or axes are another program's.
+    fn strays(&self, bounds: Bounds) -> impl Iterator<Item = String> {
+        let is_far = move |point: &Vec3| point.clamp(bounds.min, bounds.max).distance(*point) > STRAY * bounds.size();
+        let pins = self.pins.iter().filter(move |pin| is_far(&pin.position));
+        let chains = self.chains.iter().filter(move |chain| chain.points.iter().any(is_far));
+        let pins = pins.map(|pin| format!("the pin on {:?}", pin.joint.0));
+        let strays = pins.chain(chains.map(|chain| format!("the chain added to {:?}", chain.parent.0)));
+        strays.map(|stray| format!("{stray} is far outside the mesh: check that it has the mesh's units and axes"))
+    }
+
     fn skeleton_refs(&self) -> impl Iterator<Item = &JointRef> {
         self.pins.iter().map(|pin| &pin.joint).chain(&self.drop).chain(self.chains.iter().map(|chain| &chain.parent))
     }
@@ -85,6 +98,7 @@ fn mirrored(pin: &Pin, fitted: &Draft, finished: &Skeleton) -> Result<Pin> {
 impl Draft {
     /// Moves pinned joints, drops chains and adds chains. The edits must not need a first fit any more.
     pub fn edit(&mut self, edits: &Edits, mesh: &Mesh, surface: &Surface) -> Result<()> {
+        self.warnings.extend(edits.strays(surface.bounds));
         for (role, position) in edits.role_pins() {
             if let Some(joint) = self.skeleton.find(role) {
                 self.move_joint(joint, position);
@@ -148,7 +162,9 @@ impl Draft {
         if !vertices.is_empty() {
             self.regions.push(Region { vertices, binding: Binding::Chains(joints) });
         } else if !chain.select.is_empty() {
-            self.warnings.push(format!("the selection of the added chain {first} holds no vertex"));
+            let (name, hint) =
+                (chain.name.clone().unwrap_or_else(|| first.to_string()), Selection::hint(&chain.select, mesh));
+            self.warnings.push(format!("the added chain {name:?} selects no vertex of this mesh{hint}"));
         }
         Ok(())
     }

@@ -30,15 +30,21 @@ impl JointRef {
         self.0.parse().ok()
     }
 
-    /// The joint that has this role, or else this name.
+    /// The joint that has this role, or else this name, which may leave out a namespace such as `mixamorig:`.
     pub fn find(&self, skeleton: &Skeleton) -> Option<usize> {
-        let by_name = || skeleton.joints.iter().position(|joint| joint.name == self.0);
-        self.role().and_then(|role| skeleton.find(role)).or_else(by_name)
+        let names = || skeleton.joints.iter().map(|joint| joint.name.as_str());
+        let by_name = || names().position(|name| name == self.0);
+        let by_stem = || names().position(|name| name.rsplit_once(':').is_some_and(|(_, stem)| stem == self.0));
+        self.role().and_then(|role| skeleton.find(role)).or_else(by_name).or_else(by_stem)
     }
 
     fn expect(&self, skeleton: &Skeleton) -> Result<usize> {
-        let missing = || format!("an edit names the joint {:?}, but the skeleton has no such role or name", self.0);
-        self.find(skeleton).ok_or_else(|| Error::InvalidArgument(missing()))
+        self.find(skeleton).ok_or_else(|| {
+            Error::InvalidArgument(format!(
+                "an edit names the joint {:?}, but the skeleton has no such role or name: --json lists them",
+                self.0
+            ))
+        })
     }
 }
 

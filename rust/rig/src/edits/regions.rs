@@ -46,7 +46,8 @@ impl Edits {
         for (index, edit) in self.regions.iter().enumerate() {
             let vertices = Selection::vertices(&edit.select, mesh, surface);
             if vertices.is_empty() {
-                warnings.push(format!("region {} of the edits holds no vertex of this mesh", index + 1));
+                let hint = Selection::hint(&edit.select, mesh);
+                warnings.push(format!("region {} of the edits holds no vertex of this mesh{hint}", index + 1));
                 continue;
             }
             let mut rows = Rows::new(MAX_INFLUENCES);

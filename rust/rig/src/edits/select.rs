@@ -1,12 +1,16 @@
 //! Ways to pick vertices that outlast a change to the mesh.
 
-use glam::Vec3;
+use std::collections::BTreeSet;
+
+use glam::{Mat3, Vec3};
 use serde::{Deserialize, Serialize};
 use sinew_core::{Mesh, Part};
-use sinew_geometry::Surface;
+use sinew_geometry::{Surface, closest_on_triangle};
 
 /// A point further than this share of the mesh's size from every shell picks none.
 const SHELL_REACH: f32 = 0.05;
+/// The most names that a warning lists.
+const MOST_HINTED: usize = 24;
 
 /// Some of a mesh's vertices.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,7 +25,11 @@ pub enum Selection {
     Shell(Vec3),
     /// Everything in a sphere.
     #[allow(missing_docs)]
-    Sphere { centre: Vec3, radius: f32 },
+    Sphere {
+        #[serde(alias = "center")]
+        centre: Vec3,
+        radius: f32,
+    },
     /// Everything in an axis-aligned box.
     #[allow(missing_docs)]
     Box { min: Vec3, max: Vec3 },
@@ -62,6 +70,20 @@ impl Selection {
         (0..picked.len() as u32).filter(|&vertex| picked[vertex as usize]).collect()
     }
 
+    /// What to add to a warning that some selections are empty: the names that the mesh does have.
+    pub(super) fn hint(selections: &[Self], mesh: &Mesh) -> String {
+        let listed = |kind: &str, name: fn(&Part) -> &str| {
+            let names: BTreeSet<&str> = mesh.parts.iter().map(name).collect();
+            format!(": its {kind} are {:?}", names.into_iter().take(MOST_HINTED).collect::<Vec<_>>())
+        };
+        let hints = selections.iter().filter_map(|selection| match selection {
+            Self::Part(_) => Some(listed("parts", |part| &part.name)),
+            Self::Material(_) => Some(listed("materials", |part| &part.material)),
+            _ => None,
+        });
+        hints.take(1).collect()
+    }
+
     fn pick(&self, mesh: &Mesh, surface: &Surface) -> Vec<u32> {
         let parts = |wanted: &dyn Fn(&Part) -> bool| {
             let rows = mesh.parts.iter().filter(|part| wanted(part)).flat_map(|part| part.vertices.clone());
@@ -90,10 +112,7 @@ fn nearest_shell(surface: &Surface, point: Vec3) -> Option<u32> {
     Some(surface.shell_of_point[surface.triangles[triangle][0] as usize])
 }
 
-fn distance_to_triangle(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
-    let (normal, edges) = ((b - a).cross(c - a), [(a, b), (b, c), (c, a)]);
-    if edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) > 0.0) {
-        return (point - a).dot(normal.normalize_or_zero()).abs();
-    }
-    edges.into_iter().map(|(from, to)| crate::chains::distance_to_segment(point, from, to)).fold(f32::MAX, f32::min)
+fn distance_to_triangle(point: Vec3, corners: [Vec3; 3]) -> f32 {
+    let [a, b, c] = corners;
+    point.distance(Mat3::from_cols(a, b, c) * closest_on_triangle(point, corners))
 }

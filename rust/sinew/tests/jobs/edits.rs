@@ -15,7 +15,7 @@ fn edits_still_apply_after_the_mesh_has_changed() {
     let elbow = position_of(&knight.skeleton, "left_lower_arm") + Vec3::new(0.02, -0.03, 0.01);
     let on_sword = knight.mesh.positions[part_of(PartKind::Prop).vertices.start];
     let edits = edits(serde_json::json!({
-        "pins": [{ "joint": "mixamorig:LeftForeArm", "position": elbow, "mirror": true }],
+        "pins": [{ "joint": "LeftForeArm", "position": elbow, "mirror": true }],
         "regions": [
             { "select": [{ "part": part_of(PartKind::Cape).name }], "bind": { "weights": { "spine.1": 3, "mixamorig:Hips": 1 } } },
             { "select": [{ "shell": on_sword }], "bind": { "rigid": "Root" }, "ignore": true },
@@ -100,5 +100,23 @@ fn a_region_marked_as_a_cape_gets_springs_and_one_marked_as_cloth_gets_none() {
         });
         let on_springs = weight_on(&skin, hem.unwrap(), |joint| skeleton.joints[joint].kind == JointKind::Spring);
         assert_eq!(on_springs > 0.9, swings);
+    }
+}
+
+#[test]
+fn edits_that_miss_the_mesh_are_warned_of() {
+    let mesh = &character(Preset::Snake).mesh;
+    let edits = edits(serde_json::json!({
+        "pins": [{ "joint": "head", "position": [0, 40, 120] }],
+        "chains": [{ "parent": "hips", "points": [[0, 0, 0], [0, 50, 0]] }],
+        "regions": [
+            { "select": [{ "part": "Saddle" }], "bind": "cloth" },
+            { "select": [{ "sphere": { "center": [9, 9, 9], "radius": 1 } }], "bind": "cloth" },
+        ],
+    }));
+    let warnings = rigged(mesh, |options| options.edits = edits).report.warnings.join("\n");
+    let parts = format!("{:?}", mesh.parts[0].name);
+    for wanted in ["pin on \"head\" is far outside", "added to \"hips\" is far outside", &parts, "region 2"] {
+        assert!(warnings.contains(wanted), "{wanted} in {warnings}");
     }
 }
