@@ -10,6 +10,8 @@ use crate::{SkinOptions, SkinReport, skinning};
 
 /// Two meshes are one character's when their boxes are no further apart than this share of the source's size.
 const SAME_PLACE: f32 = 0.25;
+/// A mesh that reaches no further from the origin than this share of the source's size is in larger units.
+const SHRUNK: f32 = 0.03;
 
 /// Where a skin job's weights come from.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -117,7 +119,9 @@ impl Work<'_> {
         let to = &self.document.mesh;
         let (source, target) = (from.bounds(), to.bounds());
         let gap = (target.min - source.max).max(source.min - target.max).max_element();
-        if gap > SAME_PLACE * source.size() || target.size() > source.size() / SAME_PLACE {
+        // A ring is as small as a mesh in the wrong units, but lies at a finger instead of at the origin.
+        let is_shrunk = target.min.abs().max(target.max.abs()).max_element() < SHRUNK * source.size();
+        if gap > SAME_PLACE * source.size() || target.size() > source.size() / SAME_PLACE || is_shrunk {
             let cause =
                 "it is not in the same place, or not at the same scale, as the mesh that weights are copied from";
             return Err(Error::InvalidInput(cause.into()));

@@ -141,10 +141,12 @@ fn weights_are_copied_to_clothes_in_another_file_and_in_the_same_one() {
 
     let mut across = SkinJob::new(folder.save("bare.glb", mesh, None), folder.path("copy.glb"));
     across.source = WeightSource::File(job.output.clone());
-    files::skin(&across, &progress).unwrap();
+    assert!(files::skin(&across, &progress).unwrap().warnings.is_empty());
     let copy = formats::read(&across.output).unwrap().rig.unwrap();
     assert!(names(&copy.skeleton) == names(&body.skeleton) && on_foot(&copy, sole) > 0.5);
 
-    across.input = folder.save("centimetres.glb", &moved(mesh, |position| position * 100.0), None);
-    assert!(files::skin(&across, &progress).unwrap_err().to_string().contains("same scale"));
+    for scale in [100.0, 0.01] {
+        across.input = folder.save("scaled.glb", &moved(mesh, |position| position * scale), None);
+        assert!(files::skin(&across, &progress).unwrap_err().to_string().contains("same scale"));
+    }
 }
