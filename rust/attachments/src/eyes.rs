@@ -55,6 +55,7 @@ pub fn find(figure: &Figure, skull: Option<Skull>, mouth: Option<&Mouth>) -> Vec
     let mut balls: Vec<Ball> =
         small.filter_map(|(index, shell)| fit(figure, index, shell)).filter(is_on_face).collect();
     balls.retain(|ball| !mouth.is_some_and(|mouth| mouth.holds(ball.centre, ball.radius)));
+    drop_rows(&mut balls);
     balls.sort_by(|a, b| b.radius.total_cmp(&a.radius));
     let pair = balls.iter().filter(|ball| is_set_in(figure, ball)).find_map(|&left| {
         let is_partner = |right: &&Ball| {
@@ -76,6 +77,20 @@ pub fn find(figure: &Figure, skull: Option<Skull>, mouth: Option<&Mouth>) -> Vec
         Attachment { bone: Bone::Eye, chains: vec![chain], nodes: layers(figure, &ball) }
     };
     [left, right].into_iter().zip(Side::BOTH).map(eye).collect()
+}
+
+/// Removes three or more like balls that stand side by side, which are teeth or beads.
+fn drop_rows(balls: &mut Vec<Ball>) {
+    let is_beside = |ball: &Ball, other: &Ball, side: f32| {
+        let offset = (other.centre - ball.centre) / ball.radius;
+        (0.6..3.0).contains(&(offset.x * side))
+            && offset.with_x(0.0).length() < 0.7
+            && (other.radius / ball.radius - 1.0).abs() < 0.3
+    };
+    let is_inner =
+        |ball: &&Ball| [1.0, -1.0].iter().all(|&side| balls.iter().any(|other| is_beside(ball, other, side)));
+    let inner: Vec<Ball> = balls.iter().filter(is_inner).copied().collect();
+    balls.retain(|ball| inner.iter().all(|inner| inner.centre.distance(ball.centre) > 3.1 * inner.radius));
 }
 
 /// The least-squares sphere of a shell, if the shell is round.

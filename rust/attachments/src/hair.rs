@@ -142,7 +142,10 @@ fn falls(skull: Skull, stance: &Stance, locks: &[Lock]) -> Vec<Bounds> {
             drop > TAIL_DROP * radius && below > if stands_out { 0.9 } else { 2.0 } * radius
         } else {
             let reaches_back = mass.min.y < stance.neck.y - 0.4 * stance.trunk_length();
-            (below > (1.0 + LOOSE_DROP) * radius || reaches_back) && mass.extent().z < mass.extent().y * 0.7
+            // Hair that falls both before and behind the shoulders is as deep as the head.
+            let is_draped = drop > 2.0 * radius && mass.extent().z < 2.3 * radius;
+            let is_sheet = mass.extent().z < mass.extent().y * 0.7;
+            (below > (1.0 + LOOSE_DROP) * radius && (is_sheet || is_draped)) || (reaches_back && is_sheet)
         }
     });
     masses

@@ -183,10 +183,13 @@ fn is_mouth(figure: &Figure, mouth: &Mouth, reach: f32) -> bool {
     let lies_on_chest =
         |stance: Stance| chin.distance(stance.neck) < 0.9 * figure.bones.distance(chin, |bone| bone.on_head);
     let is_collar = rings_neck || figure.bones.stance.is_some_and(lies_on_chest);
+    // A wide, shallow notch under a thick overhang.
+    let is_under_nose = lips.height() > 0.6 * depth && depth < 0.45 * lips.skull_thickness();
     let is_limb = |part: Part| matches!(part, Part::Arm | Part::Leg);
     depth > LEAST_DEPTH * (jaw + skull)
         && depth > 0.12 * reach
         && !is_collar
+        && !is_under_nose
         && lips.z > reach * if figure.bones.stance.is_some() { 0.5 } else { 0.68 }
         && lips.middle().abs().max(throat.middle().abs()) < reach
         && lips.height() < 1.3 * depth

@@ -22,6 +22,8 @@ const FLARED_DROP: f32 = 0.15;
 const LEAST_LENGTH: f32 = 0.075;
 /// A flared skirt is this much wider at the hem than at the hips.
 const FLARE: f32 = 1.18;
+/// A figure whose half-width at the hips is more than this share of its legs is a ball or a slab on stilts.
+const WIDEST_WAIST: f32 = 0.9;
 /// A belly narrows to less than this share of its depth before it ends.
 const TAPER: f32 = 0.87;
 
@@ -157,7 +159,8 @@ impl Probe<'_> {
         let count = panel.depths.len();
         let drop = count as f32 / LEVELS as f32;
         let length = drop * self.leg_length();
-        if drop < FLARED_DROP || length < LEAST_LENGTH {
+        let has_waist = self.half_width(0) < WIDEST_WAIST * self.leg_length();
+        if drop < FLARED_DROP || length < LEAST_LENGTH || !has_waist {
             return false;
         }
         let last = count - 2;

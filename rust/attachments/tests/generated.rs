@@ -337,3 +337,20 @@ fn nonsense_skeletons_do_no_harm() {
         run(&hero.mesh, &body, Frame::CANONICAL, &AttachOptions::default());
     }
 }
+
+#[test]
+fn a_row_of_three_like_balls_holds_no_eyes() {
+    let mut character = Preset::Hero.generate();
+    let left = character.skeleton.joints[character.skeleton.find(Role::new(Bone::Eye, Side::Left)).unwrap()].position;
+    let mesh = &character.mesh;
+    let of_eyes: HashSet<u32> = character.vertices_of(PartKind::Eye).into_iter().collect();
+    let of_left = |triangle: &&[u32; 3]| of_eyes.contains(&triangle[0]) && mesh.positions[triangle[0] as usize].x > 0.0;
+    let corners = mesh.triangles.iter().filter(of_left).flatten();
+    let middle: Vec<Vec3> = corners.map(|&vertex| mesh.positions[vertex as usize] - Vec3::X * left.x).collect();
+    for corners in middle.chunks(3) {
+        let first = character.mesh.positions.len() as u32;
+        character.mesh.positions.extend(corners);
+        character.mesh.triangles.push([first, first + 1, first + 2]);
+    }
+    assert!(!find(&character).kinds().contains(&Bone::Eye));
+}

@@ -3,6 +3,7 @@
 mod edits;
 mod files;
 mod kept;
+mod real;
 mod rigs;
 mod robustness;
 
