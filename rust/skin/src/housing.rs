@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, f32::consts::PI};
 
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
+use sinew_core::{Progress, Result};
 
 use crate::{
     body::Body,
@@ -23,15 +24,15 @@ const FLAT: f32 = 0.8;
 const BETTER_FIT: f32 = 2.0;
 /// A poorer fit than this is no evidence.
 const LEAST_FIT: f32 = 0.3;
-
 /// A bone that fits no piece this well is out in the open.
 const LEAST_HOUSED: f32 = 0.1;
 /// In a machine, less than this share of the skeleton's joints has one piece running across it.
-const MACHINE_SPAN: f32 = 0.45;
+const MACHINE_SPAN: f32 = 0.55;
 /// Segments overlap at their joints, so running part of the way along a bone counts for little.
 const SPAN_POWER: i32 = 4;
 /// More than this share of a machine is closed pieces, unlike a body that was cut up at its sleeves and boots.
 const MACHINE_CLOSED: f32 = 0.15;
+
 /// How well pieces fit bones: 1 if a whole bone runs down the middle of a piece, and 0 if it is outside.
 pub struct Housing {
     /// By piece and joint.
@@ -43,21 +44,23 @@ pub struct Housing {
 impl Housing {
     /// None unless the character is built of segments that meet at its joints. Flesh may hide other shells, such
     /// as teeth, that fit a bone better than it does.
-    pub fn of_machine(body: &Body) -> Option<Self> {
+    pub fn of_machine(body: &Body, progress: &Progress) -> Result<Option<Self>> {
         let pieces = &body.proxy.pieces;
         let area = |test: fn(&&Piece) -> bool| pieces.iter().filter(test).map(|piece| piece.area).sum::<f32>();
         let has_segments = pieces.len() > 1 && area(|piece| !piece.is_open()) > MACHINE_CLOSED * area(|_| true);
-        has_segments.then(|| Self::new(body)).filter(|housing| housing.spanned_share(&body.bones) < MACHINE_SPAN)
+        let housing = has_segments.then(|| Self::new(body, progress)).transpose()?;
+        Ok(housing.filter(|housing| housing.spanned_share(&body.bones) < MACHINE_SPAN))
     }
 
-    fn new(body: &Body) -> Self {
+    fn new(body: &Body, progress: &Progress) -> Result<Self> {
         let Body { proxy, bones, .. } = body;
         let is_sheet = |piece: &Piece| {
             let facing = |&node: &u32| proxy.normals[node as usize] * proxy.areas[node as usize];
             piece.nodes.iter().map(facing).sum::<Vec3>().length() > FLAT * piece.area
         };
         let sheets: Vec<bool> = proxy.pieces.iter().map(is_sheet).collect();
-        let of_segments: Vec<_> = bones.segments.par_iter().map(|segment| fits_of(body, &sheets, segment)).collect();
+        let of_segment = |segment| progress.check().map(|()| fits_of(body, &sheets, segment));
+        let of_segments: Vec<_> = bones.segments.par_iter().map(of_segment).collect::<Result<_>>()?;
         let mut housing = Self {
             fits: BTreeMap::new(),
             best_of_piece: vec![0.0; proxy.pieces.len()],
@@ -71,7 +74,7 @@ impl Housing {
                 }
             }
         }
-        housing
+        Ok(housing)
     }
 
     /// The segments that are strangers to a piece. Its best fit is never one.

@@ -103,7 +103,7 @@ impl Fit {
     fn new(body: &Body, progress: &Progress) -> Result<Self> {
         progress.report(0.0, "finding the bone under each vertex")?;
         let chains = Chains::new(body, progress)?;
-        let housing = Housing::of_machine(body);
+        let housing = Housing::of_machine(body, progress)?;
         let sources = heat::sources(body, &chains, housing.as_ref(), progress)?;
         progress.report(0.6, "tying clothes to the body")?;
         let ownership = Ownership::new(body, &sources, housing.is_some());

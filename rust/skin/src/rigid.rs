@@ -92,9 +92,22 @@ impl Judge<'_> {
         let is_trinket = self.is_trinket(parts);
         let held = self.gripped(&touched, self.size(parts), is_trinket);
         if held.top_share() > GRIP_SHARE || self.fit.ownership.is_machine && parts.len() == 1 {
-            return Some(held.pruned(1));
+            return held.heaviest().map(|carrier| Row::single(self.socket(carrier, parts).unwrap_or(carrier)));
         }
         if is_trinket { Some(held) } else { self.plate(parts, &held) }
+    }
+
+    /// A hand's joint that is no finger, and is nearer to a prop than to any other surface, is there to move it.
+    fn socket(&self, hand: usize, parts: &[usize]) -> Option<usize> {
+        let Body { bones, bvh, proxy, .. } = self.body;
+        let is_spare = |&joint: &usize| {
+            bones.children[joint].is_empty() && bones.moves_body(joint) && bones.skeleton.joints[joint].role.is_none()
+        };
+        let is_on_prop = |&joint: &usize| {
+            let closest = bvh.closest(bones.position(joint), f32::INFINITY);
+            closest.is_some_and(|closest| parts.contains(&(proxy.piece_of_triangle(closest.triangle) as usize)))
+        };
+        bones.children[hand].iter().copied().filter(|_| bones.is(hand, Bone::Hand)).filter(is_spare).find(is_on_prop)
     }
 
     /// A solid plate over a shoulder or a knee goes with the upper of the two bones that it rests on.

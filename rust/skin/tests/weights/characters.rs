@@ -1,7 +1,7 @@
 use std::sync::LazyLock;
 
 use glam::Vec3;
-use sinew_core::{Bone, Mesh, Role, Side, Skeleton, Skin};
+use sinew_core::{Bone, Joint, Mesh, Role, Side, Skeleton, Skin};
 use sinew_generator::{Character, PartKind, Preset};
 use sinew_geometry::Bvh;
 
@@ -117,6 +117,16 @@ fn a_sword_a_helmet_and_shoulder_plates_are_rigid() {
     assert_eq!(range(&skin, part(&knight, PartKind::Gear), joint(&skeleton, Bone::Head, Side::Centre)).0, 1.0);
     let left_plate = part(&knight, PartKind::ShoulderPlate).into_iter().filter(|&at| knight.mesh.positions[at].x > 0.0);
     assert_eq!(range(&skin, left_plate, joint(&skeleton, Bone::Shoulder, Side::Left)).0, 1.0);
+}
+
+#[test]
+fn a_sword_goes_with_the_joint_that_was_put_in_it() {
+    let knight = Preset::Knight.generate();
+    let (mut skeleton, sword) = (knight.body_skeleton(), part(&knight, PartKind::Prop));
+    let hand = joint(&skeleton, Bone::Hand, Side::Right);
+    let middle = sword.iter().map(|&vertex| knight.mesh.positions[vertex]).sum::<Vec3>() / sword.len() as f32;
+    let socket = skeleton.push(Joint::new("", Some(hand), middle));
+    assert_eq!(range(&bind(&knight.mesh, &skeleton), sword, socket).0, 1.0);
 }
 
 #[test]
