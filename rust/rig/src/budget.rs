@@ -28,10 +28,10 @@ fn worth(bone: Bone) -> f32 {
     match bone {
         Hair | Cape | Skirt => 0.2,
         Ear | Antenna | ShoulderPlate => 0.5,
-        Tail | Fin | Limb | WingFinger | Jaw | Eye => 1.0,
+        Fin | Limb | WingFinger | Jaw | Eye => 1.0,
         Thumb | Middle | Ring | Little => 1.5,
         Wing | Toes => 2.0,
-        Spine | Shoulder | Index => 3.0,
+        Spine | Shoulder | Index | Tail => 3.0,
         _ => 5.0,
     }
 }

@@ -64,6 +64,15 @@ fn thirty_bones_keep_the_trunk_and_leave_mittens_that_still_move_every_finger() 
 }
 
 #[test]
+fn a_tail_still_bends_under_a_budget_that_leaves_fingers() {
+    for (preset, most) in [(Preset::Dragon, 30), (Preset::Foxfolk, 40)] {
+        let mut cut = draft(preset);
+        cut.finish(&Finish { max_bones: Some(most), ..plain(Convention::Unity) }).unwrap();
+        with_role(&cut.skeleton, "tail.1");
+    }
+}
+
+#[test]
 fn regions_follow_their_joints_or_fall_back() {
     let mut cut = draft(Preset::Hero);
     let of = |bone| -> Vec<usize> {
