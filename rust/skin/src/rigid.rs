@@ -157,7 +157,9 @@ impl Judge<'_> {
         let preference = if is_trinket { 1.0 } else { GRIP_PREFERENCE };
         let grip = |(joint, weight): (usize, f32)| match bones.hand_of(joint) {
             Some(hand) if size > bones.position(hand).distance(bones.position(joint)) => (hand, weight * preference),
-            _ => (joint, if bones.is(joint, Bone::Head) { weight * preference } else { weight }),
+            // A machine grows no beard, and its head often brushes the plates of its hull.
+            _ if bones.is(joint, Bone::Head) && !self.fit.ownership.is_machine => (joint, weight * preference),
+            _ => (joint, weight),
         };
         touched.iter().map(grip).collect::<Row>().normalised()
     }

@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use glam::Vec3;
-use sinew_core::{Joint, Mesh, Skeleton};
+use sinew_core::{Bone, Joint, Mesh, Role, Skeleton};
 
 use crate::shapes::*;
 
@@ -50,6 +50,16 @@ fn a_thin_axle_does_not_take_a_bone_from_the_hull_around_it() {
     skeleton.joints[2].position.x = 2.3;
     add(&mut mesh, rod(1.1, 2.0, 0.01, 10));
     assert_eq!(range(&bind(&mesh, &skeleton), hull, 1).0, 1.0);
+}
+
+#[test]
+fn a_plate_on_a_hull_stays_there_when_the_head_brushes_it() {
+    let mut mesh = rod(0.0, 2.0, 0.6, 20);
+    add(&mut mesh, rod(2.02, 3.0, 0.6, 10));
+    let plate = add(&mut mesh, moved(rod(0.3, 2.5, 0.05, 44), |p| p + Vec3::Y * 0.66));
+    let mut skeleton = chain(&[(None, [0.1, 0.0, 0.0])]);
+    skeleton.push(Joint::with_role(Role::centre(Bone::Head), Some(0), Vec3::X * 2.0, Vec3::X * 2.9));
+    assert_eq!(range(&bind(&mesh, &skeleton), plate, 0).0, 1.0);
 }
 
 fn joint_between(parent: usize, head: Vec3, tail: Vec3) -> Joint {
