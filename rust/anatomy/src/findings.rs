@@ -4,7 +4,7 @@ use sinew_core::BodyPlan;
 
 use crate::{
     layout::Pair,
-    measure::{most, peak, ramp},
+    measure::{lerp, most, peak, ramp, span},
     view::{Candidate, View},
 };
 
@@ -62,6 +62,7 @@ impl Findings {
                 (standing * second).sqrt()
                     * (1.0 - third)
                     * (1.0 - 0.7 * humanoid * ramp(view.stature(), 0.9, 1.3) * above_both)
+                    * headed(view, &legs)
             }
             BodyPlan::Hexapod => (standing * third).sqrt() * (1.0 - fourth),
             BodyPlan::Octopod => (standing * fourth).sqrt(),
@@ -97,6 +98,14 @@ fn ends_in_a_hem(view: &View, arms: Candidate) -> f32 {
     let area = cells as f32 * body.cell().powi(3) / band.max(body.cell());
     let drop = view.layout.pairs[arms.pair].base().dot(up) - view.floor;
     ramp(drop / body.girth, 2.0, 3.0) * ramp(area / body.girth.powi(2), 0.35, 0.7)
+}
+
+/// A beast goes on ahead of its front legs, and a chair or a table does not.
+fn headed(view: &View, legs: &[Candidate]) -> f32 {
+    let forward = view.frame.forward;
+    let (_, snout) = span([view.body.bounds.min, view.body.bounds.max], forward);
+    let (_, front_legs) = span(legs.iter().take(2).map(|legs| view.layout.pairs[legs.pair].base()), forward);
+    lerp(0.27, 1.0, ramp(snout - front_legs, 0.06, 0.11))
 }
 
 /// Like the arms of a starfish: two pairs of one shape, around one hub.

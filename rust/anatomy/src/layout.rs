@@ -4,7 +4,12 @@ use glam::Vec3;
 use rayon::prelude::*;
 use sinew_core::Bounds;
 
-use crate::{body::Body, limb::Limb, matching::Match};
+use crate::{
+    body::Body,
+    limb::Limb,
+    matching::{Match, are_parted},
+    measure::quantile,
+};
 
 /// Two limbs that mirror each other.
 #[derive(Clone, Debug)]
@@ -87,16 +92,43 @@ impl Layout {
             (taken[a], taken[b]) = (true, true);
             let measure = |branch: usize| Limb::new(body, found.fork, branch, &taken);
             let limbs: [Limb; 2] = rayon::join(|| measure(a), || measure(b)).into();
-            if limbs.iter().any(|limb| limb.length() < 2.0 * body.cell()) || limbs.iter().all(Limb::is_corner) {
+            if limbs.iter().any(|limb| limb.length() < 2.0 * body.cell())
+                || limbs.iter().all(Limb::is_corner)
+                || are_halves(&limbs)
+            {
                 (taken[a], taken[b], bumps[a], bumps[b]) = (false, false, true, true);
                 continue;
             }
             limbs.iter().flat_map(|limb| &limb.branches).for_each(|&branch| taken[branch] = true);
-            pairs.push(Pair { limbs, fork: found.fork, mismatch: found.mismatch });
+            match pairs
+                .iter_mut()
+                .find(|pair: &&mut Pair| (0..2).any(|side| runs_within(body, &limbs[side], &pair.limbs[side])))
+            {
+                Some(pair) => pair.limbs.iter_mut().zip(&limbs).for_each(|(limb, part)| limb.absorb(part)),
+                None => pairs.push(Pair { limbs, fork: found.fork, mismatch: found.mismatch }),
+            }
         }
         let is_trunk = |node: usize| pairs.iter().flat_map(|pair| &pair.limbs).all(|limb| !limb.nodes[node]);
         let trunk: Vec<bool> = (0..body.tree.nodes.len()).map(is_trunk).collect();
         let trunk_extent = Bounds::of(body.cells_of(&trunk)).extent().max(Vec3::splat(body.cell()));
         Self { pairs, singles: (0..count).filter(|&branch| !taken[branch]).collect(), trunk, trunk_extent, mirrored }
     }
+}
+
+/// Whether two limbs are too close to be more than the two sides of one snout or tail.
+fn are_halves([left, right]: &[Limb; 2]) -> bool {
+    let gaps = [0.2, 0.35, 0.5, 0.65, 0.8].map(|share| right.line.distance(left.line.share(share)));
+    quantile(gaps, 0.75) < 0.7 * (left.radius + right.radius)
+}
+
+/// Whether a limb is only a second route through another: along the far edge of a fin, or between skin and sleeve.
+fn runs_within(body: &Body, part: &Limb, whole: &Limb) -> bool {
+    let is_within = |&share: &f32| {
+        let point = part.line.share(share);
+        let nearest = whole.line.at(whole.line.project(point));
+        let gap = point.distance(nearest);
+        nearest != whole.base()
+            && (gap < 1.2 * whole.breadth || (gap < 0.4 * whole.length() && !are_parted(body, point, nearest)))
+    };
+    [0.3, 0.45, 0.6, 0.75, 0.9].into_iter().filter(is_within).count() >= 4
 }

@@ -153,7 +153,7 @@ fn conclude(figure: Figure, props: Vec<Prop>, options: &FitOptions) -> Fit {
             BodyPlan::Biped => {
                 "no separate legs were found, so they are placed by proportion; pin them if they are wrong".into()
             }
-            _ => format!("only {found} of a {plan}'s {wanted} legs were found; add the rest as chains"),
+            _ => format!("only {found} of {wanted} legs were found; add the rest as chains"),
         });
     }
     let has = |bone: Bone| skeleton.find(Role::new(bone, Side::Left)).is_some();

@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::{
     body::Body,
     curve::Curve,
-    measure::{centroid, least, median, most, peak, span},
+    measure::{centroid, least, median, most, peak, quantile, span},
     section::{self, Section},
 };
 
@@ -37,6 +37,8 @@ pub(crate) struct Limb {
     pub breadth: f32,
     /// Its typical ratio of width to thickness.
     pub flatness: f32,
+    /// The same ratio where it is flatter, as in the outer half of a bat's wing.
+    pub spread: f32,
 }
 
 impl Limb {
@@ -61,12 +63,18 @@ impl Limb {
             radius: median(sections.iter().map(Section::radius)),
             breadth: median(sections.iter().map(|section| section.major)),
             flatness: median(sections.iter().map(|section| section.major / section.minor)),
+            spread: quantile(sections.iter().map(|section| section.major / section.minor), 0.72),
             line,
             sections,
             stem,
             nodes,
             branches,
         }
+    }
+
+    /// Takes in another limb's nodes.
+    pub fn absorb(&mut self, part: &Self) {
+        self.nodes.iter_mut().zip(&part.nodes).for_each(|(marked, &owned)| *marked |= owned);
     }
 
     pub fn base(&self) -> Vec3 {
@@ -142,11 +150,10 @@ fn gather(body: &Body, path: &[usize], route: &Curve, branch: usize, taken: &[bo
         let Some(first) = other.nodes.clone().find(|&node| shares[node].is_none()) else { continue };
         let forks_at: Option<f32> = tree.nodes[first].parent.and_then(|parent| shares[parent]);
         let is_slight = other.protrusion < 0.2 * route.length();
-        let is_digit = other.protrusion < 0.8 * route.length()
-            && forks_at
-                .is_some_and(|share| share > DIGITS_FROM || (share > 0.2 && other.protrusion < 0.35 * route.length()));
+        let is_digit = forks_at
+            .is_some_and(|share| share > DIGITS_FROM || (share > 0.2 && other.protrusion < 0.35 * route.length()));
         let is_on_sheet = ribs[index] || (shares[other.anchor] == Some(1.0) && is_slight && ribs.contains(&true));
-        if is_digit || is_on_sheet {
+        if (is_digit || is_on_sheet) && other.protrusion < 0.8 * route.length() {
             // A rib starts in the trunk, and only its thin part is membrane.
             let thick = (first..other.nodes.end)
                 .take_while(|&node| !is_digit && tree.nodes[node].radius > SHEET_GIRTH * body.girth);

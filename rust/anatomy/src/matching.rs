@@ -43,7 +43,7 @@ impl Match {
         });
         let (short, long) = (routes[0].length().min(routes[1].length()), routes[0].length().max(routes[1].length()));
         let free = short - 0.5 * girth;
-        if free < 2.0 * body.cell() || long > 1.5 * short + 2.0 * girth {
+        if free < 2.0 * body.cell() || long > 2.2 * short + 2.0 * girth {
             return None;
         }
         let mut rungs: [[Vec3; 2]; COMPARED_POINTS] =
@@ -89,7 +89,8 @@ impl Match {
         let as_cut_short =
             if is_posable && !mirrored { CUT_SHORT_MISMATCH + unlike_inner + askew } else { f32::INFINITY };
 
-        let mismatch = (unlike + as_mirrored.min(as_posed)).min(as_cut_short);
+        let is_whole = long < 1.5 * short + 2.0 * girth;
+        let mismatch = if is_whole { as_cut_short.min(unlike + as_mirrored.min(as_posed)) } else { as_cut_short };
         let limit = if mirrored && !is_posable { 0.5 * MOST_MISMATCH } else { MOST_MISMATCH };
         // Arms held straight out have only flesh between them, but they are slender and far apart.
         let [a, b] = rungs[3];
@@ -103,7 +104,7 @@ impl Match {
 }
 
 /// Whether air or skin lies between two points. If not, they are two corners of one thing, such as a bushy tail.
-fn are_parted(body: &Body, a: Vec3, b: Vec3) -> bool {
+pub(crate) fn are_parted(body: &Body, a: Vec3, b: Vec3) -> bool {
     let volume = &body.volume;
     let steps = (a.distance(b) / body.cell() * 1.5) as usize + 2;
     let cells = (0..steps).map(|step| a.lerp(b, lerp(0.2, 0.8, step as f32 / steps as f32)));

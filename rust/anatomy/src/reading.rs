@@ -34,7 +34,7 @@ impl Reading {
                     Some((arms, above)) if arms.evidence > ENOUGH => {
                         above > 0.4 && (plan == BodyPlan::Biped || findings.tall > 0.5)
                     }
-                    _ => findings.tall > 0.2 && rise > 0.5,
+                    _ => rise > 0.5 && findings.tall > if view.spine.slenderness(view.body) < 1.7 { 0.2 } else { 0.7 },
                 };
                 (
                     upright,

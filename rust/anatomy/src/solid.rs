@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use glam::Vec3;
+use glam::{IVec3, Vec3};
 use sinew_geometry::{Fill, Grid, Volume};
 
 use crate::measure::least;
@@ -17,24 +17,43 @@ const MOST_PIECES: usize = 96;
 /// Dropping this many bits of a cost leaves 256 buckets for each doubling.
 const BUCKET_SHIFT: u32 = 15;
 
+/// Stands for a cell's corners among its faces. A step through a corner could slip past a skin, so it counts as crossing one.
+const CORNERS: u8 = 1 << 6;
+
+/// A move to a neighbouring cell.
+struct Step {
+    stride: isize,
+    length: f32,
+    /// The faces that it leaves by, and those that it enters by.
+    faces: [u8; 2],
+}
+
+impl Step {
+    fn new(grid: &Grid, step: IVec3) -> Self {
+        let corner = if step.length_squared() == 3 { CORNERS } else { 0 };
+        let faces = [step, -step].map(|way| Volume::faces_towards(way) | corner);
+        Self { stride: grid.stride(step), length: step.as_vec3().length() * grid.cell, faces }
+    }
+}
+
 /// Filled cells, numbered from 0. Loose pieces are tied on by threads of cells.
 pub(crate) struct Solid {
     pub positions: Vec<Vec3>,
     pub radii: Vec<f32>,
-    /// Marks the cells on the skin of something thick, buried or not.
-    pub skin: Vec<bool>,
+    /// For each cell, the faces beyond which the skin of something thick lies, buried or not.
+    skins: Vec<u8>,
     cells: Vec<u32>,
     numbers: Vec<u32>,
-    steps: Vec<(isize, f32)>,
+    steps: Vec<Step>,
 }
 
 impl Solid {
     pub fn new(volume: &Volume) -> Self {
         let grid = &volume.grid;
-        let steps = Grid::steps().map(|step| (grid.stride(step), step.as_vec3().length() * grid.cell)).collect();
+        let steps = Grid::steps().map(|step| Step::new(grid, step)).collect();
         let numbers = vec![NONE; volume.fill.len()];
         let mut solid =
-            Self { positions: Vec::new(), radii: Vec::new(), skin: Vec::new(), cells: Vec::new(), numbers, steps };
+            Self { positions: Vec::new(), radii: Vec::new(), skins: Vec::new(), cells: Vec::new(), numbers, steps };
         for cell in (0..volume.fill.len()).filter(|&cell| volume.fill[cell] != Fill::Empty) {
             solid.add(volume, cell);
         }
@@ -51,25 +70,28 @@ impl Solid {
         (self.numbers[cell] != NONE).then_some(self.numbers[cell] as usize)
     }
 
-    /// The filled cells that touch one, with their distances.
-    pub fn neighbours(&self, number: usize) -> impl Iterator<Item = (usize, f32)> + '_ {
+    /// The filled cells that touch one.
+    pub fn neighbours(&self, number: usize) -> impl Iterator<Item = usize> + '_ {
+        self.moves(number).map(|(other, _)| other)
+    }
+
+    fn moves(&self, number: usize) -> impl Iterator<Item = (usize, &Step)> {
         let cell = self.cells[number] as usize;
-        self.steps
-            .iter()
-            .filter_map(move |&(step, length)| Some((self.number(cell.wrapping_add_signed(step))?, length)))
+        self.steps.iter().filter_map(move |step| Some((self.number(cell.wrapping_add_signed(step.stride))?, step)))
     }
 
     /// Dijkstra's search. It lowers `costs` outwards from `sources`, and tells `reached` of each (cell, from, step).
+    /// `toll` prices a unit of the way into a cell, given whether the step crosses skin.
     pub fn spread(
         &self,
         sources: &[usize],
         costs: &mut [f32],
-        toll: impl Fn(usize) -> f32,
+        toll: impl Fn(usize, bool) -> f32,
         mut reached: impl FnMut(usize, usize, f32),
     ) {
         // Costs are never negative, so their leading bits number buckets that widen as costs grow. Order within
         // a bucket does not matter, since a cell whose cost falls again is simply queued again.
-        let offset = 128.0 * self.steps.iter().map(|step| step.1).fold(f32::MAX, f32::min);
+        let offset = 128.0 * self.steps.iter().map(|step| step.length).fold(f32::MAX, f32::min);
         let bucket_of = |cost: f32| (((cost + offset).to_bits() - offset.to_bits()) >> BUCKET_SHIFT) as usize;
         let mut buckets: Vec<Vec<(u32, f32)>> = Vec::new();
         let push = |buckets: &mut Vec<Vec<(u32, f32)>>, number: usize, cost: f32| {
@@ -86,8 +108,9 @@ impl Solid {
                 if cost > costs[from] {
                     continue;
                 }
-                for (to, length) in self.neighbours(from) {
-                    let through = cost + length * toll(to);
+                for (to, &Step { length, faces, .. }) in self.moves(from) {
+                    let crosses_skin = self.skins[from] & faces[0] | self.skins[to] & faces[1] != 0;
+                    let through = cost + length * toll(to, crosses_skin);
                     if through < costs[to] {
                         costs[to] = through;
                         reached(to, from, length);
@@ -102,7 +125,11 @@ impl Solid {
         if self.numbers[cell] == NONE {
             self.numbers[cell] = self.cells.len() as u32;
             self.cells.push(cell as u32);
-            self.skin.push(volume.is_touched(cell) && volume.fill[cell] != Fill::Thin);
+            self.skins.push(match volume.fill[cell] {
+                Fill::Inside => volume.cut_faces(cell) | CORNERS,
+                Fill::Rind => u8::MAX,
+                Fill::Thin | Fill::Empty => 0,
+            });
             self.positions.push(volume.grid.centre(cell));
             self.radii.push(volume.depth(cell).max(THIN_RADIUS * volume.grid.cell));
         }
@@ -117,8 +144,8 @@ impl Solid {
             }
             let (mut piece, mut next) = (vec![first], 0);
             while let Some(&number) = piece.get(next) {
-                let unseen = self.neighbours(number).filter(|&(other, _)| !std::mem::replace(&mut seen[other], true));
-                piece.extend(unseen.map(|(other, _)| other));
+                let unseen = self.neighbours(number).filter(|&other| !std::mem::replace(&mut seen[other], true));
+                piece.extend(unseen);
                 next += 1;
             }
             pieces.push(piece);

@@ -18,7 +18,7 @@ const MOST_BRANCHES: usize = 72;
 /// A cell's toll falls with this power of its depth. High enough that a limb beats a short cut through a contact.
 const DEPTH_POWER: i32 = 3;
 /// Where an arm rests on the ribs the solid is one, but two skins lie between. Crossing skin costs this much more.
-const SKIN_TOLL: f32 = 20.0;
+const SKIN_TOLL: f32 = 30.0;
 
 /// A ball inside the body.
 #[derive(Clone, Copy, Debug)]
@@ -66,23 +66,26 @@ impl Routes {
     fn new(solid: &Solid, cell: f32) -> Self {
         // Averaging over neighbours tips the plateaus of boxy bodies towards their middles.
         let mean_depth = |number: usize| {
-            let around: f32 = solid.neighbours(number).map(|(other, _)| solid.radii[other]).sum();
+            let around: f32 = solid.neighbours(number).map(|other| solid.radii[other]).sum();
             (around + 6.0 * solid.radii[number]) / 32.0
         };
         let depths: Vec<f32> = (0..solid.len()).into_par_iter().map(mean_depth).collect();
         let middle = solid.positions.iter().sum::<Vec3>() / solid.len() as f32;
         let root = most(0..solid.len(), |&number| depths[number] - 0.05 * solid.positions[number].distance(middle));
         let root = root.unwrap_or(0);
-        let toll = |(depth, &on_skin): (&f32, &bool)| {
-            (depths[root] / (depth + 0.3 * cell)).powi(DEPTH_POWER) * if on_skin { SKIN_TOLL } else { 1.0 }
-        };
-        let tolls: Vec<f32> = depths.iter().zip(&solid.skin).map(toll).collect();
+        let tolls: Vec<f32> =
+            depths.iter().map(|depth| (depths[root] / (depth + 0.3 * cell)).powi(DEPTH_POWER)).collect();
         let (mut previous, mut lengths) = (vec![NONE; solid.len()], vec![0.0; solid.len()]);
         let mut costs = vec![f32::MAX; solid.len()];
         costs[root] = 0.0;
         let reached =
             |to: usize, from: usize, length: f32| (previous[to], lengths[to]) = (from as u32, lengths[from] + length);
-        solid.spread(&[root], &mut costs, |number| tolls[number], reached);
+        solid.spread(
+            &[root],
+            &mut costs,
+            |to, crosses_skin| tolls[to] * if crosses_skin { SKIN_TOLL } else { 1.0 },
+            reached,
+        );
         let mut furthest: Vec<u32> = (0..solid.len() as u32).collect();
         let mut order = furthest.clone();
         order.par_sort_unstable_by_key(|&number| (std::cmp::Reverse(lengths[number as usize].to_bits()), number));
@@ -147,7 +150,7 @@ impl Tree {
             self.nodes.push(Node { position, radius, parent, branch: self.branches.len() });
             parent = Some(self.nodes.len() - 1);
         }
-        solid.spread(route, gaps, |_| 1.0, |to, from, _| self.owners[to] = self.owners[from]);
+        solid.spread(route, gaps, |_, _| 1.0, |to, from, _| self.owners[to] = self.owners[from]);
     }
 
     /// A node, then each of its ancestors.

@@ -93,8 +93,10 @@ impl<'a> View<'a> {
         let (grounded, descent) = (self.grounded(pair), self.descent(pair));
         let dangles = 0.6 * ramp(descent, 0.3, 0.75) * ramp(pair.slenderness(), 1.0, 2.5);
         let stance = (grounded * ramp(descent, 0.12, 0.42)).max(dangles);
-        let shape =
-            ramp(pair.flatness(), 3.6, 2.0) * ramp(pair.slenderness(), 0.15, 0.6) * ramp(pair.length(), 0.02, 0.07);
+        let shape = ramp(pair.flatness(), 3.6, 2.0)
+            * ramp(pair.slenderness(), 0.15, 0.6)
+            * ramp(pair.length(), 0.02, 0.07)
+            * ramp(pair.mean(|limb| limb.spread), 6.0, 4.0);
         (stance * shape + 0.6 * self.pinned(pair, &[Bone::LowerLeg, Bone::Foot, Bone::Toes])).min(1.0)
     }
 
@@ -102,7 +104,8 @@ impl<'a> View<'a> {
         let span = pair.length() / self.spine.line.length().max(pair.length());
         // What hangs straight down is a cape or a skirt.
         let spread = ramp(pair.direction().dot(self.frame.up), -0.8, -0.6) * (1.0 - self.sleeved(pair));
-        ramp(pair.flatness(), 1.9, 3.2) * ramp(pair.length(), 0.1, 0.2) * ramp(span, 0.22, 0.4) * spread
+        let flatness = pair.flatness().max(0.65 * pair.mean(|limb| limb.spread));
+        ramp(flatness, 1.9, 3.2) * ramp(pair.length(), 0.1, 0.2) * ramp(span, 0.22, 0.4) * spread
     }
 
     fn as_arm(&self, pair: &Pair) -> f32 {
@@ -153,8 +156,12 @@ impl<'a> View<'a> {
         let spindly = ramp(pair.slenderness().min(lead.slenderness()), 3.0, 5.0) * ramp(offset.length(), 0.3, 0.15);
         // Legs stand one behind the other, where arms are above or beside the legs.
         let behind = ramp(offset.normalize_or_zero().dot(forward).abs(), 0.35, 0.65);
-        let in_line =
-            behind.max(0.8 * spindly * ramp(offset.dot(up).abs(), 0.2, 0.1) * ramp(ratio(&Pair::radius), 0.6, 0.75));
+        let in_line = behind.max(
+            0.8 * spindly
+                * ramp(offset.dot(up).abs(), 0.2, 0.1)
+                * ramp(ratio(&Pair::radius), 0.6, 0.75)
+                * ramp((self.descent(pair) - self.descent(lead)).abs(), 0.65, 0.4),
+        );
 
         let long_enough = ramp(length, lerp(0.2, 0.4, spindly), lerp(0.4, 0.6, spindly)) * ramp(bulk, 0.03, 0.1);
         let on_the_floor = self.grounded(pair) * self.grounded(lead) * long_enough * self.as_leg(pair);
@@ -186,7 +193,12 @@ impl<'a> View<'a> {
             arms.evidence * (0.3 + upright) * size * (1.0 - 0.3 * level)
                 + self.pinned(pair, &[Bone::LowerArm, Bone::Hand])
         };
-        most((0..pairs.len()).filter(|&pair| Some(pair) != legs).map(judged), rank)
+        // Where legs cross, the thighs above the crossing pair up apart from the shins.
+        let leads_to_legs = |pair: &Pair| {
+            let mut way = legs.into_iter().flat_map(|legs| self.body.tree.lineage(pairs[legs].fork));
+            way.any(|node| pair.limbs.iter().any(|limb| limb.nodes[node]))
+        };
+        most((0..pairs.len()).filter(|&pair| Some(pair) != legs && !leads_to_legs(&pairs[pair])).map(judged), rank)
             .filter(|(arms, _)| arms.evidence > FAINTEST)
     }
 }

@@ -70,6 +70,17 @@ impl Volume {
         self.flags[cell] & TOUCHED != 0
     }
 
+    /// A bit for each of a cell's six faces beyond which the surface lies, short of the next cell's centre.
+    pub fn cut_faces(&self, cell: usize) -> u8 {
+        let below = |axis: usize| self.flags[cell - self.grid.stride(IVec3::AXES[axis]) as usize] & cut(axis);
+        self.flags[cell] & (cut(0) | cut(1) | cut(2)) | (below(0) | below(1) | below(2)) << 3
+    }
+
+    /// The faces that a step heads through, as the bits of [`Self::cut_faces`].
+    pub fn faces_towards(step: IVec3) -> u8 {
+        (step.cmpgt(IVec3::ZERO).bitmask() | step.cmplt(IVec3::ZERO).bitmask() << 3) as u8
+    }
+
     /// Whether a cell is beside the surface. Such cells make a wall that no flood gets through.
     #[inline]
     pub fn is_wall(&self, cell: usize) -> bool {

@@ -20,11 +20,13 @@ pub(super) fn add_all(draft: &mut Draft) {
     let mut pairs: Vec<(&Pair, bool)> =
         subject.wings().map(|pair| (pair, true)).chain(subject.other_pairs().map(|pair| (pair, false))).collect();
     pairs.truncate(MOST_CHAINS);
-    for (pair, is_flat) in pairs {
+    let only_wings = subject.plan == BodyPlan::Avian && subject.reading.arms.is_none();
+    for (rank, (pair, is_flat)) in pairs.into_iter().enumerate() {
         let parent = draft.nearest_on_trunk(pair.base().lerp(pair.mean(|limb| limb.stem.start()), 0.3));
-        let on_head = draft.bone(parent) == Some(Bone::Head)
-            && (subject.reading.arms.is_some() || subject.plan != BodyPlan::Avian);
-        if is_flat && !on_head {
+        let on_head = draft.bone(parent) == Some(Bone::Head) && !(only_wings && rank == 0);
+        // A big head can overhang the wings on a back, but ears do not sweep back from behind it.
+        let trails = pair.direction().z < -0.25 && pair.base().z < draft.position(parent).z;
+        if is_flat && (!on_head || (trails && rank == 0)) {
             let parent = draft.nearest(pair.base(), |role| matches!(role.bone, Bone::Hips | Bone::Spine));
             draft.on_both_sides(pair, |draft, limb, side| wing::add(draft, parent, limb, side));
         } else if let Some((bone, kind)) = paired_kind(draft, pair, parent) {
@@ -42,6 +44,8 @@ fn paired_kind(draft: &Draft, pair: &Pair, parent: usize) -> Option<(Bone, Joint
         return None;
     }
     let has_many_legs = matches!(plan, BodyPlan::Hexapod | BodyPlan::Octopod);
+    // A horn tapers, and an antenna hardly does.
+    let tapers = pair.mean(|limb| limb.radius_between(0.05, 0.35) / limb.radius_between(0.65, 0.9)) > 1.6;
     let has_ears = draft.skeleton.find(Role::new(Bone::Ear, Side::Left)).is_some();
     match draft.bone(parent)? {
         _ if plan == BodyPlan::Aquatic => (flatness > 1.3 || slenderness > 1.5).then_some((Bone::Fin, JointKind::Body)),
@@ -50,7 +54,7 @@ fn paired_kind(draft: &Draft, pair: &Pair, parent: usize) -> Option<(Bone, Joint
         } else {
             (Bone::Limb, JointKind::Body)
         }),
-        Bone::Head if slenderness > 4.0 && flatness < 1.5 && draft.subject.reading.upright => {
+        Bone::Head if slenderness > 4.0 && !tapers && flatness < 1.5 && draft.subject.reading.upright => {
             Some((Bone::Antenna, JointKind::Spring))
         }
         Bone::Head | Bone::Neck if plan != BodyPlan::Other || draft.subject.reading.upright => {
@@ -119,6 +123,7 @@ fn add_singles(draft: &mut Draft) {
 fn single_kind(draft: &Draft, limb: &Limb, parent: usize) -> Option<(Bone, JointKind)> {
     let subject = draft.subject;
     let (length, slenderness) = (limb.length(), limb.slenderness());
+    let on_head = draft.bone(parent) == Some(Bone::Head);
     let on_rump = parent <= 1 && limb.base().z < draft.position(0).z && limb.direction().z < 0.2;
     match subject.plan {
         _ if length < 1.5 * SHORTEST || slenderness < 0.8 || !stands_free(draft, limb) => None,
@@ -127,7 +132,7 @@ fn single_kind(draft: &Draft, limb: &Limb, parent: usize) -> Option<(Bone, Joint
         _ if subject.reading.upright && on_rump && limb.flatness < 2.2 => Some((Bone::Tail, JointKind::Spring)),
         BodyPlan::Other if !subject.reading.upright => Some((Bone::Limb, JointKind::Body)),
         // A leg or an arm whose twin was not found must still bend.
-        _ if draft.bone(parent) != Some(Bone::Head) && slenderness > 3.0 && limb.flatness < 2.0 && length > 0.15 => {
+        _ if slenderness > 3.0 && limb.flatness < 2.0 && length > if on_head { 0.25 } else { 0.15 } => {
             Some((Bone::Limb, JointKind::Body))
         }
         _ => None,

@@ -67,7 +67,10 @@ impl<'a> Draft<'a> {
                 body.cells_of(&limb.nodes).filter(|&cell| body.volume.fill_at(cell * FLIP) == Fill::Empty).count();
             misses as f32 <= MIRROR_MISSES * body.cells_of(&limb.nodes).count() as f32
         };
-        self.subject.mirrored && pair.limbs.iter().any(fits_twin)
+        // Something worn on the left alone does not matter, if the left's centre line also suits the right.
+        let [left, right] = &pair.limbs;
+        let suits = || left.line.points.iter().all(|&point| body.volume.fill_at(point * FLIP) != Fill::Empty);
+        self.subject.mirrored && (fits_twin(left) || (fits_twin(right) && suits()))
     }
 
     /// The first chain number that a bone has not used on a side.

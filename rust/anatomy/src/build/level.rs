@@ -66,7 +66,8 @@ pub(super) fn build(draft: &mut Draft) {
     let on_back = |role: Role| matches!(role.bone, Bone::Hips | Bone::Spine);
     let count = subject.legs().count();
     for (rank, legs) in subject.legs().enumerate() {
-        let level = backbone.at(backbone.project(legs.base()));
+        let back = stretch(hips, head);
+        let level = back.at(back.project(legs.base()));
         draft.on_both_sides(legs, |draft, limb, side| {
             let top = leg::top(subject.body, limb, draft.own([level; 2], side));
             if count == 1 {
@@ -124,7 +125,13 @@ fn stations(draft: &Draft) -> Stations {
     let line = &subject.spine.line;
     let length = line.length();
     let pinned = |bone: Bone| draft.pin(Role::centre(bone)).map(|pin| line.project(pin));
-    let root = |pair: &Pair| line.project(pair.base().lerp(pair.mean(|limb| limb.stem.share(0.5)), 0.3));
+    let root = |pair: &Pair| {
+        // A hanging tail can be nearer to a leg than the back is, so the search keeps to where the limbs part.
+        let fork = line.project(pair.mean(|limb| limb.stem.share(0.3)));
+        let near = line.between((fork - subject.body.girth).max(0.0), (fork + subject.body.girth).min(length));
+        (fork - subject.body.girth).max(0.0)
+            + near.project(pair.base().lerp(pair.mean(|limb| limb.stem.share(0.5)), 0.3))
+    };
     let mut head = length - head_length(subject);
     let (hips, chest) = match subject.plan {
         BodyPlan::Serpent => (0.7 * length, lerp(0.7 * length, head, 0.6)),

@@ -7,7 +7,7 @@ use crate::{
     curve::Curve,
     layout::Pair,
     limb::Limb,
-    measure::{lerp, peak, ramp},
+    measure::{least, lerp, peak, ramp},
 };
 
 /// A hip lies this many thigh radii above the crotch.
@@ -49,13 +49,13 @@ fn hip(subject: &Subject, limb: &Limb, chest: Option<Vec3>) -> Vec3 {
         chest.map_or(f32::MAX, |chest| 0.5 * (chest.y - crotch.y).max(0.0)).min(0.8 * body.volume.run(crotch, up));
     let seen = crotch + up * (HIP_RISE * radius).min(room);
     let Some(chest) = chest else { return seen };
-    let hidden = (least_hip_level(subject, chest, crotch, radius) - seen.y).max(0.0);
+    let hidden = (least_hip_level(subject, chest, radius) - seen.y).max(0.0);
     let middle = subject.legs().next().map_or(crotch, Pair::base);
     seen + (chest - middle) * (hidden / (chest.y - middle.y).max(body.cell())).min(0.7)
 }
 
 /// Skirts, coats and thighs that touch hide the crotch. Then the figure's build tells how long its legs must be.
-fn least_hip_level(subject: &Subject, chest: Vec3, crotch: Vec3, radius: f32) -> f32 {
+fn least_hip_level(subject: &Subject, chest: Vec3, radius: f32) -> f32 {
     let (body, floor) = (subject.body, subject.body.bounds.min.y);
     let (Some(arms), Some(legs)) = (subject.arms(), subject.legs().next()) else { return floor };
     let (tall, head) = (chest.y - floor, body.bounds.max.y - chest.y);
@@ -63,13 +63,14 @@ fn least_hip_level(subject: &Subject, chest: Vec3, crotch: Vec3, radius: f32) ->
     let girth =
         |share: f32| body.section_of(&subject.layout.trunk, legs.base().lerp(chest, share), Vec3::Y, 0.4).radius();
     let hem = peak([0.05, 0.12, 0.2].map(girth));
-    let skirted = ramp(hem / radius, 2.3, 3.0)
-        * ramp(hem / girth(0.45), 1.0, 1.15)
-        * ramp(crotch.y - floor, 0.6 * tall, 0.5 * tall);
+    let waist = least([0.25, 0.35, 0.45, 0.55, 0.65, 0.75], |&share| girth(share)).unwrap_or(0.5);
+    let skirted = ramp(hem / radius, 1.8, 2.2) * ramp(hem / girth(waist), 1.1, 1.3);
     let close = ramp(legs.width() / radius, 7.5, 5.5);
     // The larger the head, the shorter the legs.
     let grown = ramp(head / tall, lerp(0.55, 0.95, skirted), 0.33) * ramp(arms.slenderness(), 2.0, 3.5);
-    floor + lerp(0.4, 0.62, grown) * tall * close.max(skirted)
+    let by_build = lerp(0.4, 0.62, grown) * tall * close.max(skirted);
+    let by_waist = (legs.base().lerp(chest, waist).y - floor - 0.15 * tall).min(0.66 * tall) * skirted * grown.sqrt();
+    floor + by_build.max(by_waist)
 }
 
 /// A leg from where air first parts it from its twin.
