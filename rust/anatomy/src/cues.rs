@@ -40,11 +40,11 @@ fn of_plans(clues: &Clues, view: &View, reading: &Reading) -> [(f32, f32); 5] {
     let paired = view.layout.pairs.iter().map(|pair| pair.length() * (1.0 - pair.mismatch)).sum::<f32>();
     let many_legs = [BodyPlan::Quadruped, BodyPlan::Hexapod, BodyPlan::Octopod].map(|plan| findings.evidence(plan));
     [
-        (3.3, lerp(symmetry, 1.0, serpent)),
-        (5.1, paired.min(1.0)),
-        (3.9, findings.evidence(reading.plan)),
-        (1.5, many_legs.into_iter().fold(0.0, f32::max)),
-        (1.4, serpent * contrast(extent(forward), extent(up))),
+        (3.7, lerp(symmetry, 1.0, serpent)),
+        (4.8, paired.min(1.0)),
+        (4.6, findings.evidence(reading.plan)),
+        (1.8, many_legs.into_iter().fold(0.0, f32::max)),
+        (1.5, serpent * contrast(extent(forward), extent(up))),
     ]
 }
 
@@ -69,18 +69,18 @@ fn of_mass(clues: &Clues, view: &View, reading: &Reading) -> [(f32, f32); 7] {
     let feet = centroid(clues.samples.iter().copied().filter(|point| point.dot(up) < view.floor + 0.06 * view.height));
     let balance = feet.map_or(0.0, |feet| ramp((feet - body.middle).reject_from(up).length(), 0.25, 0.05));
     [
-        (0.9, signed(detail.dot(forward), 0.2 * length)),
-        (0.4, signed(detail.dot(up), 0.2 * view.height)),
-        (1.5, upright * signed(face.dot(forward), 0.02)),
+        (1.2, signed(detail.dot(forward), 0.2 * length)),
+        (0.3, signed(detail.dot(up), 0.2 * view.height)),
+        (1.1, upright * signed(face.dot(forward), 0.02)),
         (0.4, signed(offset.dot(up), 0.12 * view.height)),
-        (1.0, level * contrast(thickness(0.78, 0.92), thickness(0.08, 0.22))),
+        (1.7, level * contrast(thickness(0.78, 0.92), thickness(0.08, 0.22))),
         (0.8, level * signed((spine.line.share(0.9) - spine.line.share(0.1)).dot(up), 0.25)),
-        (1.9, balance * f32::from(!reading.legs.is_empty())),
+        (2.3, balance * f32::from(!reading.legs.is_empty())),
     ]
 }
 
 /// Toes, knees and thumbs point forward and elbows back, ears are at the front, and fins and wings sweep back.
-fn of_limbs(view: &View, reading: &Reading) -> [(f32, f32); 12] {
+fn of_limbs(view: &View, reading: &Reading) -> [(f32, f32); 13] {
     let Frame { up, forward } = view.frame;
     let (pairs, middle) = (&view.layout.pairs, view.body.middle);
     let (upright, level) = (f32::from(reading.upright), f32::from(!reading.upright));
@@ -100,6 +100,7 @@ fn of_limbs(view: &View, reading: &Reading) -> [(f32, f32); 12] {
     };
 
     let over_arms = |of: &dyn Fn(&Limb) -> f32| reading.arms.map_or(0.0, |arms| pairs[arms].mean(of));
+    let legs_at = reading.legs.first().map_or(middle, |&legs| pairs[legs].base());
     let elbow_of = |limb: &Limb| {
         signed((limb.base().midpoint(limb.line.share(0.8)) - limb.line.share(0.4)).dot(forward), limb.radius)
     };
@@ -128,17 +129,18 @@ fn of_limbs(view: &View, reading: &Reading) -> [(f32, f32); 12] {
     let chord_of = |limb: &Limb| limb.sections[limb.sections.len() / 2].across.dot(forward).abs();
     let over_wings = |of: &dyn Fn(&Limb) -> f32| reading.wings.first().map_or(0.0, |&wings| pairs[wings].mean(of));
     [
-        (2.4, toes * upright),
-        (3.3, toes * level),
-        (0.5, over_arms(&elbow_of)),
-        (1.9, over_arms(&thumb_of)),
-        (1.0, reading.legs.last().map_or(0.0, |&hind| pairs[hind].mean(knees_of))),
-        (3.3, level * over_minor(&|pair| signed((pair.base() - middle).dot(forward), 0.2))),
+        (1.8, toes * upright),
+        (1.5, toes * level),
+        (0.6, upright * over_arms(&elbow_of)),
+        (2.6, upright * over_arms(&thumb_of)),
+        (0.0, level * over_arms(&|limb| signed((limb.base() - legs_at).dot(forward), 0.1))),
+        (0.9, reading.legs.last().map_or(0.0, |&hind| pairs[hind].mean(knees_of))),
+        (2.3, level * over_minor(&|pair| signed((pair.base() - middle).dot(forward), 0.2))),
         (2.0, over_minor(&|pair| -pair.direction().dot(forward) * ramp(pair.flatness(), 1.5, 2.5))),
         (1.1, swims * over_minor(&|pair| -signed((pair.tip() - middle).dot(up), 0.05) * ramp(pair.length(), 0.3, 0.2))),
-        (0.4, over_wings(&leading_of)),
-        (0.9, over_wings(&|limb| -limb.direction().dot(forward))),
-        (0.3, over_wings(&|limb| signed((limb.base() - middle).dot(up), view.body.girth))),
-        (4.3, over_wings(&chord_of) * reading.findings.evidence(BodyPlan::Avian)),
+        (1.3, over_wings(&leading_of)),
+        (1.5, over_wings(&|limb| -limb.direction().dot(forward))),
+        (0.1, over_wings(&|limb| signed((limb.base() - middle).dot(up), view.body.girth))),
+        (3.6, over_wings(&chord_of) * reading.findings.evidence(BodyPlan::Avian)),
     ]
 }

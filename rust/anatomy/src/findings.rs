@@ -108,10 +108,16 @@ fn headed(view: &View, legs: &[Candidate]) -> f32 {
     lerp(0.27, 1.0, ramp(snout - front_legs, 0.06, 0.11))
 }
 
-/// Like the arms of a starfish: two pairs of one shape, around one hub.
+/// Like the arms of a starfish: two pairs of one tapering shape, around one hub.
 fn radial(a: &Pair, b: &Pair) -> f32 {
     let alike = |of: fn(&Pair) -> f32| ramp(of(a).min(of(b)) / of(a).max(of(b)), 0.8, 0.9);
-    alike(Pair::length) * alike(Pair::radius) * ramp(a.base().distance(b.base()) / a.length(), 0.55, 0.4)
+    let taper =
+        |pair: &Pair| ramp(pair.mean(|limb| limb.radius_between(0.1, 0.3) / limb.radius_between(0.7, 0.9)), 1.4, 1.8);
+    alike(Pair::length)
+        * alike(Pair::radius)
+        * taper(a)
+        * taper(b)
+        * ramp(a.base().distance(b.base()) / a.length(), 0.55, 0.4)
 }
 
 /// Long, round, evenly thick and bare.

@@ -81,12 +81,12 @@ impl Solid {
     }
 
     /// Dijkstra's search. It lowers `costs` outwards from `sources`, and tells `reached` of each (cell, from, step).
-    /// `toll` prices a unit of the way into a cell, given whether the step crosses skin.
+    /// `price` is that of a step into a cell, given its length and whether it crosses skin.
     pub fn spread(
         &self,
         sources: &[usize],
         costs: &mut [f32],
-        toll: impl Fn(usize, bool) -> f32,
+        price: impl Fn(usize, f32, bool) -> f32,
         mut reached: impl FnMut(usize, usize, f32),
     ) {
         // Costs are never negative, so their leading bits number buckets that widen as costs grow. Order within
@@ -110,7 +110,7 @@ impl Solid {
                 }
                 for (to, &Step { length, faces, .. }) in self.moves(from) {
                     let crosses_skin = self.skins[from] & faces[0] | self.skins[to] & faces[1] != 0;
-                    let through = cost + length * toll(to, crosses_skin);
+                    let through = cost + price(to, length, crosses_skin);
                     if through < costs[to] {
                         costs[to] = through;
                         reached(to, from, length);

@@ -17,8 +17,10 @@ const BALL_SLACK: f32 = 0.3;
 const MOST_BRANCHES: usize = 72;
 /// A cell's toll falls with this power of its depth. High enough that a limb beats a short cut through a contact.
 const DEPTH_POWER: i32 = 3;
-/// Where an arm rests on the ribs the solid is one, but two skins lie between. Crossing skin costs this much more.
-const SKIN_TOLL: f32 = 30.0;
+/// Where an arm rests on the ribs the solid is one, but two skins lie between. Crossing one costs this many times more,
+/// plus a flat fee so that routes do not go far out of their way to cross where it is deep.
+const SKIN_TOLL: f32 = 20.0;
+const SKIN_FEE: f32 = 4.0;
 
 /// A ball inside the body.
 #[derive(Clone, Copy, Debug)]
@@ -83,7 +85,9 @@ impl Routes {
         solid.spread(
             &[root],
             &mut costs,
-            |to, crosses_skin| tolls[to] * if crosses_skin { SKIN_TOLL } else { 1.0 },
+            |to, length, crosses_skin| {
+                if crosses_skin { SKIN_TOLL * length * tolls[to] + SKIN_FEE } else { length * tolls[to] }
+            },
             reached,
         );
         let mut furthest: Vec<u32> = (0..solid.len() as u32).collect();
@@ -150,7 +154,7 @@ impl Tree {
             self.nodes.push(Node { position, radius, parent, branch: self.branches.len() });
             parent = Some(self.nodes.len() - 1);
         }
-        solid.spread(route, gaps, |_, _| 1.0, |to, from, _| self.owners[to] = self.owners[from]);
+        solid.spread(route, gaps, |_, length, _| length, |to, from, _| self.owners[to] = self.owners[from]);
     }
 
     /// A node, then each of its ancestors.

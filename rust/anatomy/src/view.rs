@@ -110,7 +110,8 @@ impl<'a> View<'a> {
 
     fn as_arm(&self, pair: &Pair) -> f32 {
         let raised = ramp(pair.direction().dot(self.frame.up), 0.4, 0.8);
-        let flat = ramp(pair.flatness(), 2.0, 4.0) * (1.0 - 0.7 * self.sleeved(pair));
+        let flat = ramp(pair.flatness().max(0.65 * pair.mean(|limb| limb.spread)), 2.0, 4.0)
+            * (1.0 - 0.7 * self.sleeved(pair));
         let on_crown = ramp((pair.base().dot(self.frame.up) - self.floor) / self.height, 0.85, 0.97)
             * ramp(pair.radius() / self.body.girth, 0.4, 0.25);
         let shape = ramp(pair.slenderness(), 0.4, 1.2) * ramp(pair.length(), 0.04, 0.13) * self.flanks(pair);

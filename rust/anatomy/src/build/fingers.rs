@@ -7,7 +7,7 @@ use sinew_geometry::DisjointSets;
 
 use crate::{
     curve::Curve,
-    measure::{centroid, least, median, peak},
+    measure::{centroid, least, median, peak, quantile},
 };
 
 /// Edges are split until none is longer than this share of the hand.
@@ -166,6 +166,10 @@ fn finger(points: impl Iterator<Item = Vec3> + Clone, wrist: Vec3, web: f32) -> 
         median(points.clone().filter(|point| rings.contains(&ring_of(point))).map(|point| line.distance(point)))
     };
     let (radius, at_web) = (girth(1..RINGS - 1), girth(0..1));
+    // A patch of a thigh that the hand rests on has no inside: its middle lies on it.
+    let is_tube =
+        quantile(points.clone().filter(|point| ring_of(point) < RINGS - 1).map(|point| line.distance(point)), 0.12)
+            > 0.22 * radius;
     let is_corner = at_web > 1.9 * girth(3..4) && line.length() < 2.2 * at_web;
-    (line.length() > 1.2 * radius && !is_corner && radius > 0.015 * top).then_some(Finger { line, radius })
+    (line.length() > 1.2 * radius && !is_corner && is_tube && radius > 0.015 * top).then_some(Finger { line, radius })
 }

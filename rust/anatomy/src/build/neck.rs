@@ -32,12 +32,15 @@ pub(super) fn find(subject: &Subject, chest: Vec3, up: Vec3) -> [Vec3; 3] {
     }
     let shoulder_top = subject.arms().map_or(0.0, |arms| arms.mean(|limb| limb.radius_between(0.1, 0.4)));
     let straight = Column::new(subject, &nodes, chest, up, skull(subject, &nodes, chest, up), shoulder_top);
-    if straight.pinch < 0.85 || subject.arms().is_none() {
+    if straight.pinch < 0.85 || subject.arms().is_none() || straight.length() > 2.2 * body.girth {
         return straight.joints(shoulder_top);
     }
     // With no neck above the shoulders, a head may be jutting from the front of the chest.
     let below = chest - up * body.depth(chest);
-    let front = body.volume.run(below, Vec3::Z).min(body.volume.run(chest - up * 2.0 * body.depth(chest), Vec3::Z))
+    let front = body
+        .volume
+        .run(below.lerp(chest, -0.4), Vec3::Z)
+        .max(body.volume.run(chest - up * 2.0 * body.depth(chest), Vec3::Z))
         + 0.3 * body.depth(chest);
     let stooped = STOOPS.map(|angle| {
         let way = Quat::from_rotation_x(angle) * up;

@@ -80,6 +80,11 @@ fn below_crotch(subject: &Subject, shaft: &Curve, radius: f32) -> Curve {
         let point = shaft.at(arc);
         subject.body.volume.run(point, Vec3::X * (middle - point.x).signum()) < (middle - point.x).abs() + 0.3 * radius
     };
+    // In a narrow trunk the two routes can part early, with the trunk's core still between them.
+    let is_below_core =
+        |&arc: &f32| subject.body.depth(shaft.at(arc).with_x(middle)) < subject.body.depth(shaft.at(arc));
+    let core = (0..=20).map(|step| step as f32 * 0.02 * shaft.length()).find(is_below_core).unwrap_or(0.0);
+    let shaft = &shaft.between(core, shaft.length());
     let steps = (0..8).map(|step| (step as f32 * 0.2 * radius).min(0.35 * shaft.length()));
     shaft.between(
         steps.into_iter().find(is_parted).unwrap_or(0.0).min(0.15 * shaft.length().max(4.0 * radius)),
