@@ -17,9 +17,8 @@ use crate::{
 const MOST_POINTS: usize = 4096;
 
 /// Every cue, after its weight.
-pub(crate) fn weighted(clues: &Clues, view: &View, plan: Option<BodyPlan>) -> Vec<(f32, f32)> {
-    let reading = Reading::new(view, plan);
-    [&of_plans(clues, view, &reading)[..], &of_mass(clues, view, &reading), &of_limbs(view, &reading)].concat()
+pub(crate) fn weighted(clues: &Clues, view: &View, reading: &Reading) -> Vec<(f32, f32)> {
+    [&of_plans(clues, view, reading)[..], &of_mass(clues, view, reading), &of_limbs(view, reading)].concat()
 }
 
 fn signed(value: f32, full: f32) -> f32 {
@@ -80,7 +79,7 @@ fn of_mass(clues: &Clues, view: &View, reading: &Reading) -> [(f32, f32); 7] {
 }
 
 /// Toes, knees and thumbs point forward and elbows back, ears are at the front, and fins and wings sweep back.
-fn of_limbs(view: &View, reading: &Reading) -> [(f32, f32); 13] {
+fn of_limbs(view: &View, reading: &Reading) -> [(f32, f32); 12] {
     let Frame { up, forward } = view.frame;
     let (pairs, middle) = (&view.layout.pairs, view.body.middle);
     let (upright, level) = (f32::from(reading.upright), f32::from(!reading.upright));
@@ -100,7 +99,6 @@ fn of_limbs(view: &View, reading: &Reading) -> [(f32, f32); 13] {
     };
 
     let over_arms = |of: &dyn Fn(&Limb) -> f32| reading.arms.map_or(0.0, |arms| pairs[arms].mean(of));
-    let legs_at = reading.legs.first().map_or(middle, |&legs| pairs[legs].base());
     let elbow_of = |limb: &Limb| {
         signed((limb.base().midpoint(limb.line.share(0.8)) - limb.line.share(0.4)).dot(forward), limb.radius)
     };
@@ -133,7 +131,6 @@ fn of_limbs(view: &View, reading: &Reading) -> [(f32, f32); 13] {
         (1.5, toes * level),
         (0.6, upright * over_arms(&elbow_of)),
         (2.6, upright * over_arms(&thumb_of)),
-        (0.0, level * over_arms(&|limb| signed((limb.base() - legs_at).dot(forward), 0.1))),
         (0.9, reading.legs.last().map_or(0.0, |&hind| pairs[hind].mean(knees_of))),
         (2.3, level * over_minor(&|pair| signed((pair.base() - middle).dot(forward), 0.2))),
         (2.0, over_minor(&|pair| -pair.direction().dot(forward) * ramp(pair.flatness(), 1.5, 2.5))),

@@ -9,12 +9,17 @@ use crate::{
     cues,
     layout::Layout,
     measure::{peak, ramp, span},
+    reading::Reading,
     spine::Spine,
     view::View,
 };
 
 /// An axis this much less symmetric than the best is not the side-to-side axis of a symmetric body.
 const SYMMETRY_MARGIN: f32 = 0.25;
+/// A body that mirrors less than this may be posed. A large head or hat can hide that.
+pub(crate) const UNPOSED_SHARE: f32 = 0.95;
+/// If no stance gives a plan this much evidence, the cues mean little and custom decides.
+const TELLING_EVIDENCE: f32 = 0.5;
 
 /// What is known of a body before it is understood.
 pub(crate) struct Clues<'a> {
@@ -27,14 +32,14 @@ pub(crate) struct Clues<'a> {
     pub symmetry: [f32; 3],
     /// Where the file's origin is.
     pub origin: Vec3,
-    /// Whether the body is symmetric about x = 0.
-    pub mirrored: bool,
 }
 
 /// One way for the body to stand, with the log-odds for it.
 pub(crate) struct Stance {
     pub frame: Frame,
     pub odds: f32,
+    /// The evidence for its body plan.
+    evidence: f32,
 }
 
 /// Every plausible stance that `allowed` passes, likeliest first, and the layout across X if it was needed.
@@ -57,7 +62,7 @@ pub(crate) fn stances(
     };
     let across = |axis: usize| {
         let lateral = Vec3::AXES[axis];
-        let layout = Layout::new(clues.body, lateral, clues.mirrored && axis == 0);
+        let layout = Layout::new(clues.body, lateral, axis == 0 && clues.symmetry[0] > UNPOSED_SHARE);
         let mut stances = Vec::new();
         for along in [(axis + 1) % 3, (axis + 2) % 3] {
             let ahead = Spine::new(clues.body, &layout, Vec3::AXES[along], lateral);
@@ -65,9 +70,10 @@ pub(crate) fn stances(
             for frame in frames(axis).into_iter().filter(|frame| frame.forward[along] != 0.0) {
                 let spine = if frame.forward[along] > 0.0 { &ahead } else { &behind };
                 let view = View::new(clues.body, &layout, spine, frame, &[]);
-                let cues = cues::weighted(clues, &view, plan);
-                let odds = cues.iter().map(|(weight, cue)| weight * cue).sum::<f32>() + custom(clues, frame);
-                stances.push(Stance { frame, odds });
+                let reading = Reading::new(&view, plan);
+                let cues = cues::weighted(clues, &view, &reading);
+                let odds = cues.iter().map(|(weight, cue)| weight * cue).sum::<f32>();
+                stances.push(Stance { frame, odds, evidence: reading.findings.evidence(reading.plan) });
             }
         }
         (stances, (axis == 0).then_some(layout))
@@ -75,6 +81,8 @@ pub(crate) fn stances(
     let found: Vec<_> = (0..3).into_par_iter().filter(is_open).map(across).collect();
     let (stances, layouts): (Vec<_>, Vec<_>) = found.into_iter().unzip();
     let mut stances: Vec<Stance> = stances.into_iter().flatten().collect();
+    let trust = if stances.iter().any(|stance| stance.evidence > TELLING_EVIDENCE) { 1.0 } else { 0.3 };
+    stances.iter_mut().for_each(|stance| stance.odds = trust * stance.odds + custom(clues, stance.frame));
     stances.sort_by(|a, b| b.odds.total_cmp(&a.odds));
     (stances, layouts.into_iter().flatten().next())
 }

@@ -96,14 +96,8 @@ impl Figure {
         progress.report(0.4, "recognising the body")?;
         let samples = sample_surface(&points, triangles, SURFACE_SAMPLES);
         let symmetry = squared.mirrors.map(|mirror| mirror.share);
-        let clues = Clues {
-            body: &body,
-            points: &points,
-            samples: &samples,
-            symmetry,
-            origin: space.point(Vec3::ZERO),
-            mirrored,
-        };
+        let clues =
+            Clues { body: &body, points: &points, samples: &samples, symmetry, origin: space.point(Vec3::ZERO) };
         let allowed = |frame: Frame| {
             let Frame { up, forward } = space.frame_to_world(frame);
             let agrees = |given: Option<Axis>, found: Vec3| given.is_none_or(|axis| axis == Axis::nearest(found));
@@ -122,7 +116,9 @@ impl Figure {
             (body, layout) = (Body::new(&points, triangles, mirrored), None);
             progress.check()?;
         }
-        let layout = layout.unwrap_or_else(|| Layout::new(&body, Vec3::X, mirrored));
+        let layout = layout.unwrap_or_else(|| {
+            Layout::new(&body, Vec3::X, symmetry[stance.left().abs().max_position()] > facing::UNPOSED_SHARE)
+        });
         let spine = Spine::new(&body, &layout, Vec3::Z, Vec3::X);
         let pins: Vec<(Role, Vec3)> = options.pins.iter().map(|&(role, point)| (role, space.point(point))).collect();
         let reading = Reading::new(&View::new(&body, &layout, &spine, Frame::CANONICAL, &pins), options.plan);

@@ -135,5 +135,6 @@ fn serpent(view: &View) -> f32 {
 fn streamlined(view: &View, tall: f32, finned: f32) -> f32 {
     let longest_limb = peak(view.layout.pairs.iter().map(|pair| pair.length() * ramp(pair.flatness(), 3.0, 2.0)));
     let long = 0.75 * ramp(view.trunk_length() / (2.0 * view.body.girth), 1.2, 1.9) * (1.0 - 0.8 * tall);
-    long.max(finned) * ramp(longest_limb / view.trunk_length(), 0.55, 0.28)
+    let has_fins = view.layout.pairs.iter().any(|pair| pair.flatness() > 1.8 && pair.slenderness() > 1.0);
+    (long * if has_fins { 1.0 } else { 0.6 }).max(finned) * ramp(longest_limb / view.trunk_length(), 0.55, 0.28)
 }

@@ -145,6 +145,7 @@ fn gather(body: &Body, path: &[usize], route: &Curve, branch: usize, taken: &[bo
     for (index, &node) in path.iter().enumerate().skip(1) {
         shares[node] = Some(index as f32 / path.len() as f32);
     }
+    let thickness = median(path[path.len() / 3..].iter().map(|&node| tree.nodes[node].radius));
     let (mut branches, ribs) = (vec![branch], ribs(body, route));
     for (index, other) in tree.branches.iter().enumerate().filter(|&(index, _)| index != branch && !taken[index]) {
         let Some(first) = other.nodes.clone().find(|&node| shares[node].is_none()) else { continue };
@@ -153,7 +154,10 @@ fn gather(body: &Body, path: &[usize], route: &Curve, branch: usize, taken: &[bo
         let is_digit = forks_at
             .is_some_and(|share| share > DIGITS_FROM || (share > 0.2 && other.protrusion < 0.35 * route.length()));
         let is_on_sheet = ribs[index] || (shares[other.anchor] == Some(1.0) && is_slight && ribs.contains(&true));
-        if (is_digit || is_on_sheet) && other.protrusion < 0.8 * route.length() {
+        // An arm that touches the brim of a hat is in its cuts too, but is far thicker.
+        let is_thin =
+            || median(other.nodes.clone().map(|node| tree.nodes[node].radius)) < 1.3 * thickness + 1.5 * body.cell();
+        if (is_digit || (is_on_sheet && is_thin())) && other.protrusion < 0.8 * route.length() {
             // A rib starts in the trunk, and only its thin part is membrane.
             let thick = (first..other.nodes.end)
                 .take_while(|&node| !is_digit && tree.nodes[node].radius > SHEET_GIRTH * body.girth);

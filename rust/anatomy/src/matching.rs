@@ -98,8 +98,11 @@ impl Match {
         if mismatch >= limit || !(are_opposed || rungs[1..5].iter().any(|&[a, b]| are_parted(body, a, b))) {
             return None;
         }
+        // Limbs choose their twins before the corners of a cape or a brim do.
+        let thinner = mean(&|_, a, b| body.depth(a).min(body.depth(b)));
+        let solid = lerp(0.6, 1.0, ramp(thinner / body.cell(), 1.0, 2.5));
         let size = tree.branches[branches[0]].protrusion.min(tree.branches[branches[1]].protrusion);
-        Some(Self { branches, fork, mismatch, merit: (size + 0.5 * free) * (1.0 - mismatch / limit).powf(1.5) })
+        Some(Self { branches, fork, mismatch, merit: (size + 0.5 * free) * solid * (1.0 - mismatch / limit).powf(1.5) })
     }
 }
 

@@ -45,7 +45,7 @@ impl Reading {
                 )
             }
             (BodyPlan::Biped | BodyPlan::Avian | BodyPlan::Other, None) => {
-                let upright = plan == BodyPlan::Biped || findings.legless > ENOUGH;
+                let upright = plan == BodyPlan::Biped || findings.legless > ENOUGH || view.stature() > 1.5;
                 (upright, findings.lone_arms.filter(|arms| upright && wing_evidence(arms) < 2.0 * ENOUGH))
             }
             _ => (false, None),

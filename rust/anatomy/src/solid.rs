@@ -10,6 +10,8 @@ use crate::measure::least;
 pub(crate) const NONE: u32 = u32::MAX;
 /// The radius, in cells, given to anything thinner than a cell.
 const THIN_RADIUS: f32 = 0.5;
+/// A skin more than this many cells deep is not the outer one.
+const BURIED_DEPTH: f32 = 1.5;
 /// A loose piece is compared with the rest through about this many of its cells.
 const BRIDGE_SAMPLES: usize = 48;
 /// Loose pieces past this many, smallest first, are dust that no joint needs.
@@ -40,6 +42,8 @@ impl Step {
 pub(crate) struct Solid {
     pub positions: Vec<Vec3>,
     pub radii: Vec<f32>,
+    /// Marks the cells beside a skin that is buried, as under clothes.
+    pub lining: Vec<bool>,
     /// For each cell, the faces beyond which the skin of something thick lies, buried or not.
     skins: Vec<u8>,
     cells: Vec<u32>,
@@ -52,8 +56,15 @@ impl Solid {
         let grid = &volume.grid;
         let steps = Grid::steps().map(|step| Step::new(grid, step)).collect();
         let numbers = vec![NONE; volume.fill.len()];
-        let mut solid =
-            Self { positions: Vec::new(), radii: Vec::new(), skins: Vec::new(), cells: Vec::new(), numbers, steps };
+        let mut solid = Self {
+            positions: Vec::new(),
+            radii: Vec::new(),
+            lining: Vec::new(),
+            skins: Vec::new(),
+            cells: Vec::new(),
+            numbers,
+            steps,
+        };
         for cell in (0..volume.fill.len()).filter(|&cell| volume.fill[cell] != Fill::Empty) {
             solid.add(volume, cell);
         }
@@ -125,6 +136,7 @@ impl Solid {
         if self.numbers[cell] == NONE {
             self.numbers[cell] = self.cells.len() as u32;
             self.cells.push(cell as u32);
+            self.lining.push(volume.is_wall(cell) && volume.depth(cell) > BURIED_DEPTH * volume.grid.cell);
             self.skins.push(match volume.fill[cell] {
                 Fill::Inside => volume.cut_faces(cell) | CORNERS,
                 Fill::Rind => u8::MAX,

@@ -19,6 +19,7 @@ const MOST_BRANCHES: usize = 72;
 const DEPTH_POWER: i32 = 3;
 /// Where an arm rests on the ribs the solid is one, but two skins lie between. Crossing one costs this many times more,
 /// plus a flat fee so that routes do not go far out of their way to cross where it is deep.
+/// Running along a buried skin is as costly, which keeps routes out of the gaps between layers of clothes.
 const SKIN_TOLL: f32 = 20.0;
 const SKIN_FEE: f32 = 4.0;
 
@@ -86,7 +87,11 @@ impl Routes {
             &[root],
             &mut costs,
             |to, length, crosses_skin| {
-                if crosses_skin { SKIN_TOLL * length * tolls[to] + SKIN_FEE } else { length * tolls[to] }
+                if crosses_skin || solid.lining[to] {
+                    SKIN_TOLL * length * tolls[to] + f32::from(crosses_skin) * SKIN_FEE
+                } else {
+                    length * tolls[to]
+                }
             },
             reached,
         );

@@ -46,6 +46,14 @@ fn paired_kind(draft: &Draft, pair: &Pair, parent: usize) -> Option<(Bone, Joint
     let has_many_legs = matches!(plan, BodyPlan::Hexapod | BodyPlan::Octopod);
     // A horn tapers, and an antenna hardly does.
     let tapers = pair.mean(|limb| limb.radius_between(0.05, 0.35) / limb.radius_between(0.65, 0.9)) > 1.6;
+    // What hangs far down from a figure's head is hair, which gets its chains later.
+    if draft.subject.reading.upright
+        && draft.bone(parent) == Some(Bone::Head)
+        && length > 3.0 * SHORTEST
+        && pair.mean(|limb| limb.line.tangent(limb.length(), 0.5 * limb.length()).y) < -0.7
+    {
+        return None;
+    }
     let has_ears = draft.skeleton.find(Role::new(Bone::Ear, Side::Left)).is_some();
     match draft.bone(parent)? {
         _ if plan == BodyPlan::Aquatic => (flatness > 1.3 || slenderness > 1.5).then_some((Bone::Fin, JointKind::Body)),
@@ -58,12 +66,11 @@ fn paired_kind(draft: &Draft, pair: &Pair, parent: usize) -> Option<(Bone, Joint
             Some((Bone::Antenna, JointKind::Spring))
         }
         Bone::Head | Bone::Neck if plan != BodyPlan::Other || draft.subject.reading.upright => {
-            // What hangs far down from a head is hair, which gets its chains later.
             let skull = draft.skeleton.find(Role::centre(Bone::Head)).map_or(0.0, |head| draft.position(head).y);
-            let is_hair = draft.subject.reading.upright
+            let is_trim = draft.subject.reading.upright
                 && (pair.direction().y < -0.5 || pair.tip().y < skull || length < 1.6 * SHORTEST);
             (!has_ears
-                && !is_hair
+                && !is_trim
                 && slenderness < 6.0
                 && flatness > 1.35
                 && pair.radius() < 0.6 * draft.subject.body.girth)
