@@ -46,7 +46,7 @@ impl Limb {
     pub fn new(body: &Body, fork: usize, branch: usize, taken: &[bool]) -> Self {
         let path = body.tree.path(fork, body.tree.branches[branch].tip());
         let route = body.curve(&path);
-        let (mut nodes, branches) = gather(body, &path, &route, branch, taken);
+        let (mut nodes, mut branches) = gather(body, &path, &route, branch, taken);
         let clear: Vec<bool> = (0..route.points.len()).map(|index| is_clear(body, &nodes, &route, index)).collect();
         // The split that best parts buried cuts from clear ones, so that a contact further out does not matter.
         let misfits = |&split: &usize| {
@@ -59,6 +59,15 @@ impl Limb {
         let line = square_end(body, &nodes, line, &sections);
         let buried = path.iter().take_while(|&&node| route.project(body.position(node)) < route.arc(base));
         buried.for_each(|&node| nodes[node] = false);
+        // What is longer than the limb turned out to be is no digit of it, but another limb that forks from its stem.
+        let is_longer = |other: &mut usize| *other != branch && body.tree.branches[*other].protrusion > line.length();
+        for other in branches.extract_if(.., is_longer) {
+            body.tree.branches[other]
+                .nodes
+                .clone()
+                .filter(|node| !path.contains(node))
+                .for_each(|node| nodes[node] = false);
+        }
         Self {
             radius: median(sections.iter().map(Section::radius)),
             breadth: median(sections.iter().map(|section| section.major)),

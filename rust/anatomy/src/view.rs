@@ -196,8 +196,9 @@ impl<'a> View<'a> {
         };
         // Where legs cross, the thighs above the crossing pair up apart from the shins.
         let leads_to_legs = |pair: &Pair| {
-            let mut way = legs.into_iter().flat_map(|legs| self.body.tree.lineage(pairs[legs].fork));
-            way.any(|node| pair.limbs.iter().any(|limb| limb.nodes[node]))
+            let way = legs.into_iter().flat_map(|legs| self.body.tree.lineage(pairs[legs].fork));
+            let shared = way.filter(|&node| pair.limbs.iter().any(|limb| limb.nodes[node])).count();
+            shared as f32 * self.body.cell() > 0.35 * pair.length()
         };
         most((0..pairs.len()).filter(|&pair| Some(pair) != legs && !leads_to_legs(&pairs[pair])).map(judged), rank)
             .filter(|(arms, _)| arms.evidence > FAINTEST)

@@ -40,7 +40,7 @@ pub(super) fn build(draft: &mut Draft) {
         .normalize_or(Vec3::Y);
     let [neck, head, crown] = neck::find(subject, chest, up);
     let neck = draft.pin(Role::centre(Bone::Neck)).unwrap_or(neck);
-    let hips = draft.pin(Role::centre(Bone::Hips)).unwrap_or_else(|| in_the_back(subject, pelvis.lerp(neck, 0.02)));
+    let hips = draft.pin(Role::centre(Bone::Hips)).unwrap_or_else(|| in_the_back(subject, pelvis.lerp(neck, 0.07)));
 
     let mut roles = vec![Role::centre(Bone::Hips)];
     roles.extend(super::draft::links(Role::centre(Bone::Spine), SPINE_SHARES.len()));
