@@ -39,6 +39,8 @@ pub(crate) struct Limb {
     pub flatness: f32,
     /// The same ratio where it is flatter, as in the outer half of a bat's wing.
     pub spread: f32,
+    /// The depth along its centre line over its radius: near 1 for flesh, and small for cloth however it is folded.
+    pub solidity: f32,
 }
 
 impl Limb {
@@ -68,8 +70,10 @@ impl Limb {
                 .filter(|node| !path.contains(node))
                 .for_each(|node| nodes[node] = false);
         }
+        let radius = median(sections.iter().map(Section::radius));
         Self {
-            radius: median(sections.iter().map(Section::radius)),
+            radius,
+            solidity: (median(free.points.iter().map(|&point| body.depth(point))) + 0.6 * body.cell()) / radius,
             breadth: median(sections.iter().map(|section| section.major)),
             flatness: median(sections.iter().map(|section| section.major / section.minor)),
             spread: quantile(sections.iter().map(|section| section.major / section.minor), 0.72),

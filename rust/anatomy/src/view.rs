@@ -89,6 +89,11 @@ impl<'a> View<'a> {
         held_out * ramp(self.stature(), 1.5, 2.2) * ramp(pair.flatness(), 6.0, 4.0)
     }
 
+    /// That a pair is flesh, unlike the corners of a cape.
+    fn fleshy(pair: &Pair) -> f32 {
+        lerp(0.2, 1.0, ramp(pair.mean(|limb| limb.solidity), 0.28, 0.48))
+    }
+
     fn as_leg(&self, pair: &Pair) -> f32 {
         let (grounded, descent) = (self.grounded(pair), self.descent(pair));
         let dangles = 0.6 * ramp(descent, 0.3, 0.75) * ramp(pair.slenderness(), 1.0, 2.5);
@@ -96,8 +101,9 @@ impl<'a> View<'a> {
         let shape = ramp(pair.flatness(), 3.6, 2.0)
             * ramp(pair.slenderness(), 0.15, 0.6)
             * ramp(pair.length(), 0.02, 0.07)
-            * ramp(pair.mean(|limb| limb.spread), 6.0, 4.0);
-        (stance * shape + 0.6 * self.pinned(pair, &[Bone::LowerLeg, Bone::Foot, Bone::Toes])).min(1.0)
+            * ramp(pair.mean(|limb| limb.spread), 6.0, 4.0).max(ramp(pair.flatness(), 1.7, 1.3));
+        (stance * shape * Self::fleshy(pair) + 0.6 * self.pinned(pair, &[Bone::LowerLeg, Bone::Foot, Bone::Toes]))
+            .min(1.0)
     }
 
     pub fn as_wing(&self, pair: &Pair) -> f32 {
@@ -115,7 +121,7 @@ impl<'a> View<'a> {
         let on_crown = ramp((pair.base().dot(self.frame.up) - self.floor) / self.height, 0.85, 0.97)
             * ramp(pair.radius() / self.body.girth, 0.4, 0.25);
         let shape = ramp(pair.slenderness(), 0.4, 1.2) * ramp(pair.length(), 0.04, 0.13) * self.flanks(pair);
-        let evidence = shape * (1.0 - 0.7 * raised) * (1.0 - 0.65 * flat) * (1.0 - 0.6 * on_crown);
+        let evidence = shape * Self::fleshy(pair) * (1.0 - 0.7 * raised) * (1.0 - 0.65 * flat) * (1.0 - 0.6 * on_crown);
         evidence.max(self.pinned(pair, &[Bone::LowerArm, Bone::Hand]))
     }
 
@@ -176,7 +182,7 @@ impl<'a> View<'a> {
         // A raptor's arms hang like legs, but stay off the floor even when it is not posed.
         let lifted =
             self.grounded(lead) * (1.0 - self.grounded(pair)) * ramp(offset.length() / lead.length(), 0.4, 0.6);
-        let in_the_air = like * shape * beneath * (1.0 - f32::from(self.layout.mirrored) * lifted);
+        let in_the_air = like * shape * Self::fleshy(pair) * beneath * (1.0 - f32::from(self.layout.mirrored) * lifted);
         in_line * (1.2 * on_the_floor).max(0.9 * in_the_air).min(1.0)
     }
 
@@ -190,7 +196,19 @@ impl<'a> View<'a> {
         let rank = |&(arms, upright): &(Candidate, f32)| {
             let pair = &pairs[arms.pair];
             let level = (pair.base().dot(up) - self.floor) / self.height;
-            let size = pair.length() * pair.radius().sqrt();
+            // Twin tails can be longer and thicker than the arms below them.
+            let arms_below = |(other, above_hips): (Candidate, f32)| {
+                let lower = &pairs[other.pair];
+                let drop = ramp((pair.base() - lower.base()).dot(up), 0.06, 0.12);
+                other.evidence
+                    * above_hips
+                    * drop
+                    * ramp(lower.length() / pair.length(), 0.35, 0.55)
+                    * ramp(lower.slenderness(), 1.5, 2.5)
+                    * ramp(lower.flatness(), 2.3, 1.8)
+            };
+            let outranked = peak((0..pairs.len()).filter(|&other| Some(other) != legs).map(judged).map(arms_below));
+            let size = pair.length() * pair.radius().sqrt() * (1.0 - 0.8 * ramp(outranked, 0.5, 0.8));
             arms.evidence * (0.3 + upright) * size * (1.0 - 0.3 * level)
                 + self.pinned(pair, &[Bone::LowerArm, Bone::Hand])
         };

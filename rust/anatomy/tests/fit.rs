@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, f32::consts::FRAC_PI_2};
 use glam::{Affine3A, Quat, Vec3};
 use sinew_anatomy::{Fit, FitOptions, fit};
 use sinew_core::{Axis, BodyPlan, Bone, Error, JointKind, Mesh, Progress, Role, Side, Skeleton};
-use sinew_generator::{Character, Fingers, Humanoid, PartKind, Preset};
+use sinew_generator::{Build, Character, Fingers, Hair, Humanoid, PartKind, Pose, Preset, Skirt};
 use sinew_geometry::Surface;
 
 const LIMBS: [Bone; 6] = [Bone::UpperArm, Bone::LowerArm, Bone::Hand, Bone::UpperLeg, Bone::LowerLeg, Bone::Foot];
@@ -215,4 +215,39 @@ fn any_heap_of_triangles_gets_a_valid_skeleton_under_any_plan() {
         let plan = BodyPlan::ALL.get(seed as usize % 12).copied();
         fit_with(&mesh, &FitOptions { plan, ..FitOptions::default() }).skeleton.validate().unwrap();
     }
+}
+
+#[test]
+fn any_outfit_on_any_build_is_still_a_humanoid() {
+    let mut faults = Vec::new();
+    for seed in 0..32 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let builds = [Build::Realistic, Build::Stylised, Build::Chibi, Build::Bulky, Build::Neckless];
+        let hairs = [Hair::Bald, Hair::Short, Hair::Long, Hair::Ponytail, Hair::Braid, Hair::TwinTails];
+        let [tail, ears, wings, cape, coat, boots, backpack, shoulder_plates, fused] =
+            [(); 9].map(|()| random.f32() < 0.25);
+        let design = Humanoid {
+            build: random.choice(builds).unwrap(),
+            pose: random.choice([Pose::T, Pose::A]).unwrap(),
+            hair: random.choice(hairs).unwrap(),
+            skirt: random.choice([Skirt::None, Skirt::None, Skirt::Short, Skirt::Long, Skirt::CoatTails]).unwrap(),
+            tail,
+            ears,
+            wings,
+            cape,
+            coat,
+            boots,
+            backpack,
+            shoulder_plates,
+            fused,
+            ..Humanoid::default()
+        };
+        let character = design.generate();
+        let found = fitted(&character.mesh);
+        let mean = if found.humanoid { errors(&character, &found.skeleton, Affine3A::IDENTITY).0 } else { 1.0 };
+        if mean > 0.05 {
+            faults.push(format!("seed {seed}: {mean} {} {:?} {design:?}", found.plan, found.frame));
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
