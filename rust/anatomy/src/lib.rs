@@ -8,6 +8,7 @@ mod build;
 mod cues;
 mod curve;
 
+mod digits;
 mod facing;
 mod figure;
 mod findings;

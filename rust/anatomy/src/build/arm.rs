@@ -87,11 +87,27 @@ fn wrist(subject: &Subject, limb: &Limb, arm: &Curve) -> Vec3 {
     limb.line.points[least(0..widths.len(), cost).unwrap_or(0)]
 }
 
+/// A palm can be narrowest just past a thumb that points sideways, so a hand with digits to spare is tried from further up.
+fn wrist_and_hand(subject: &Subject, limb: &Limb, arm: &Curve) -> (Vec3, Hand) {
+    let wrist = wrist(subject, limb, arm);
+    let hand = Hand::new(subject, limb, arm, wrist);
+    if (3..5).contains(&hand.digits.len()) && arm.project(wrist) > 0.66 * arm.length() {
+        let higher = arm.at(arm.length() - 1.35 * (arm.length() - arm.project(wrist)));
+        let larger = Hand::new(subject, limb, arm, higher);
+        if larger.digits.len() == hand.digits.len() + 1 {
+            return (higher, larger);
+        }
+    }
+    (wrist, hand)
+}
+
 pub(super) fn add(draft: &mut Draft, parent: usize, limb: &Limb, side: Side, collar: Option<Vec3>, shoulder: Vec3) {
     let role = |bone: Bone| Role::new(bone, side);
     let arm = limb.line.between(limb.line.project(shoulder), limb.length()).from(shoulder);
-    let wrist = draft.pin(role(Bone::Hand)).unwrap_or_else(|| wrist(draft.subject, limb, &arm));
-    let hand = Hand::new(draft.subject, limb, &arm, wrist);
+    let (wrist, hand) = match draft.pin(role(Bone::Hand)) {
+        Some(wrist) => (wrist, Hand::new(draft.subject, limb, &arm, wrist)),
+        None => wrist_and_hand(draft.subject, limb, &arm),
+    };
     let reach = arm.between(0.0, arm.project(wrist));
     let elbow = reach.at(reach.corners(&[ELBOW_SHARE], 0.15)[0]);
     // An elbow a little behind the straight line tells IK solvers which way it bends.
