@@ -136,8 +136,12 @@ fn single_kind(draft: &Draft, limb: &Limb, parent: usize) -> Option<(Bone, Joint
         _ if length < 1.5 * SHORTEST || slenderness < 0.8 || !stands_free(draft, limb) => None,
         BodyPlan::Aquatic if limb.flatness > 1.8 => Some((Bone::Fin, JointKind::Spring)),
         BodyPlan::Aquatic => (slenderness > 4.0).then_some((Bone::Limb, JointKind::Spring)),
-        _ if subject.reading.upright && on_rump && limb.flatness < 2.2 => Some((Bone::Tail, JointKind::Spring)),
+        _ if subject.reading.upright && on_rump && limb.flatness < 2.2 && limb.solidity > 0.5 => {
+            Some((Bone::Tail, JointKind::Spring))
+        }
         BodyPlan::Other if !subject.reading.upright => Some((Bone::Limb, JointKind::Body)),
+        // On a figure with all its limbs, what else hangs or grows from the head is hair, which gets its chains later.
+        _ if subject.reading.upright && subject.arms().is_some() && (on_head || limb.direction().y < -0.3) => None,
         // A leg or an arm whose twin was not found must still bend.
         _ if slenderness > 3.0 && limb.flatness < 2.0 && length > if on_head { 0.25 } else { 0.15 } => {
             Some((Bone::Limb, JointKind::Body))

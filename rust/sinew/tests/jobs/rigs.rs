@@ -98,3 +98,25 @@ fn progress_reaches_one_and_a_cancelled_job_stops() {
     progress.cancel();
     assert!(matches!(rig(mesh, &RigOptions::default(), &progress), Err(Error::Cancelled)));
 }
+
+#[test]
+fn dressed_figures_get_exactly_the_chains_that_they_have() {
+    use Bone::*;
+    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/../../samples/character.glb");
+    let sample = formats::read(std::path::Path::new(sample)).unwrap().mesh;
+    let cases: [(&Mesh, &[Bone]); 7] = [
+        (&sample, &[Hair, Cape, Skirt]),
+        (&character(Preset::Hero).mesh, &[Hair, Cape, Skirt]),
+        (&character(Preset::Princess).mesh, &[Hair, Skirt]),
+        (&character(Preset::Figurine).mesh, &[Hair, Skirt]),
+        (&character(Preset::Knight).mesh, &[Cape]),
+        (&character(Preset::Foxfolk).mesh, &[Ear, Tail]),
+        (&character(Preset::Traveller).mesh, &[]),
+    ];
+    for (case, (mesh, expected)) in cases.into_iter().enumerate() {
+        let joints = rigged(mesh, |_| ()).skeleton.joints;
+        let mut found = vec![Hair, Cape, Skirt, Ear, Tail, Antenna, Wing, Limb];
+        found.retain(|&bone| joints.iter().any(|joint| has_bone(joint, bone)));
+        assert_eq!(found, expected, "case {case}");
+    }
+}
