@@ -3,12 +3,13 @@
 
 use glam::Vec3;
 use sinew_core::{BodyPlan, Frame};
+use sinew_geometry::centroid;
 
 use crate::{
     facing::Clues,
     layout::Pair,
     limb::Limb,
-    measure::{centroid, lerp, ramp, span},
+    measure::{lerp, ramp, span},
     reading::Reading,
     view::View,
 };
@@ -16,9 +17,11 @@ use crate::{
 /// At most this many vertices are averaged.
 const MOST_POINTS: usize = 4096;
 
-/// Every cue, after its weight.
-pub(crate) fn weighted(clues: &Clues, view: &View, reading: &Reading) -> Vec<(f32, f32)> {
-    [&of_plans(clues, view, reading)[..], &of_mass(clues, view, reading), &of_limbs(view, reading)].concat()
+/// The log-odds that the cues give a stance.
+pub(crate) fn odds(clues: &Clues, view: &View, reading: &Reading) -> f32 {
+    let cues =
+        of_plans(clues, view, reading).into_iter().chain(of_mass(clues, view, reading)).chain(of_limbs(view, reading));
+    cues.map(|(weight, cue)| weight * cue).sum()
 }
 
 fn signed(value: f32, full: f32) -> f32 {

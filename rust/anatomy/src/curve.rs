@@ -1,6 +1,7 @@
 //! Polylines measured by arc length.
 
 use glam::Vec3;
+use sinew_geometry::segment_share;
 
 use crate::measure::{least, lerp};
 
@@ -144,9 +145,4 @@ impl Curve {
         let best = least(ways, |(cost, way)| cost + error(way[way.len() - 1], STEPS)).unwrap_or_default();
         best.1.iter().skip(1).map(|&step| self.length() * step as f32 / STEPS as f32).collect()
     }
-}
-
-/// Where along a segment, from 0 to 1, it is nearest to a point.
-pub(crate) fn segment_share(a: Vec3, b: Vec3, point: Vec3) -> f32 {
-    ((point - a).dot(b - a) / a.distance_squared(b).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)
 }

@@ -71,8 +71,7 @@ pub(crate) fn stances(
                 let spine = if frame.forward[along] > 0.0 { &ahead } else { &behind };
                 let view = View::new(clues.body, &layout, spine, frame, &[]);
                 let reading = Reading::new(&view, plan);
-                let cues = cues::weighted(clues, &view, &reading);
-                let odds = cues.iter().map(|(weight, cue)| weight * cue).sum::<f32>();
+                let odds = cues::odds(clues, &view, &reading);
                 stances.push(Stance { frame, odds, evidence: reading.findings.evidence(reading.plan) });
             }
         }

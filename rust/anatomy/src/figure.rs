@@ -126,7 +126,7 @@ impl Figure {
             body: &body,
             layout: &layout,
             spine: &spine,
-            plan: reading.plan,
+
             reading: &reading,
             points: &points,
             triangles,

@@ -1,12 +1,13 @@
 //! Measures one protrusion: where it leaves the body, its centre line and its cross sections.
 
 use glam::Vec3;
+use sinew_geometry::centroid;
 
 use crate::{
     body::Body,
     curve::Curve,
     digits::gather,
-    measure::{centroid, least, median, most, peak, quantile, span},
+    measure::{least, median, most, peak, quantile, span},
     section::{self, Section},
 };
 

@@ -38,12 +38,6 @@ pub(crate) fn median(values: impl IntoIterator<Item = f32>) -> f32 {
     quantile(values, 0.5)
 }
 
-/// The mean of some points, if there are any.
-pub(crate) fn centroid(points: impl IntoIterator<Item = Vec3>) -> Option<Vec3> {
-    let (sum, count) = points.into_iter().fold((Vec3::ZERO, 0), |(sum, count), point| (sum + point, count + 1));
-    (count > 0).then(|| sum / count as f32)
-}
-
 /// The least and the greatest extent of some points along a direction.
 pub(crate) fn span(points: impl IntoIterator<Item = Vec3>, direction: Vec3) -> (f32, f32) {
     let along = points.into_iter().map(|point| point.dot(direction));

@@ -2,11 +2,11 @@
 
 use glam::Vec3;
 use sinew_core::{Bone, Bounds, Skeleton};
-use sinew_geometry::{Bvh, DisjointSets, Mirror, MirrorSearch, Shell, Surface, sample_surface};
+use sinew_geometry::{Bvh, DisjointSets, Mirror, MirrorSearch, Shell, Surface, centroid, sample_surface};
 
 use crate::{
     curve::Curve,
-    measure::{centroid, least, most, peak},
+    measure::{least, most, peak},
 };
 
 /// Shells past this many, smallest first, are not examined.

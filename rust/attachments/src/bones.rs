@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use sinew_core::{Bone, JointKind, Role, Side, Skeleton};
+use sinew_geometry::distance_to_segment;
 
 /// Which part of the body a bone moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,11 +29,6 @@ impl Segment {
     pub fn distance(&self, point: Vec3) -> f32 {
         distance_to_segment(self.ends, point)
     }
-}
-
-pub fn distance_to_segment([from, to]: [Vec3; 2], point: Vec3) -> f32 {
-    let along = (point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE);
-    point.distance(from.lerp(to, along.clamp(0.0, 1.0)))
 }
 
 #[derive(Clone, Copy)]

@@ -4,10 +4,11 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Vec3, Vec3Swizzles};
 use sinew_core::{Bounds, Side};
+use sinew_geometry::centroid;
 
 use crate::{
     Chain,
-    figure::{Figure, MIRROR, mean, share},
+    figure::{Figure, MIRROR, share},
 };
 
 /// How many points stand for the surface.
@@ -111,7 +112,7 @@ pub fn trace(points: &[Vec3], direction: Vec3) -> Vec<Vec3> {
     let station = |link: usize| {
         let along = first + step * link as f32;
         let slab = points.iter().copied().filter(|point| (point.dot(direction) - along).abs() <= 0.3 * step);
-        mean(slab).map(|middle| middle + direction * (along - middle.dot(direction)))
+        centroid(slab).map(|middle| middle + direction * (along - middle.dot(direction)))
     };
     (0..=links as usize).filter_map(station).collect()
 }

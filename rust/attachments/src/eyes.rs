@@ -2,11 +2,12 @@
 
 use glam::{DMat4, DVec4, Vec3};
 use sinew_core::{Bone, Side};
+use sinew_geometry::centroid;
 
 use crate::{
     Attachment, Chain,
     bones::Part,
-    figure::{Figure, MIRROR, mean},
+    figure::{Figure, MIRROR},
     mouth::Mouth,
     net::Shell,
     skull::Skull,
@@ -145,7 +146,7 @@ fn layers(figure: &Figure, ball: &Ball) -> Vec<u32> {
         let is_inside = || shell.nodes.iter().all(|&node| radii(net.at(node)) < LAYERS);
         let is_spot = || {
             shell.bounds.size() < 1.3 * ball.radius
-                && mean(shell.nodes.iter().map(|&node| net.at(node))).is_some_and(|middle| radii(middle) < LAYERS)
+                && centroid(shell.nodes.iter().map(|&node| net.at(node))).is_some_and(|middle| radii(middle) < LAYERS)
         };
         *index == ball.shell || radii(shell.bounds.centre()) < LAYERS && (is_inside() || is_spot()) && !is_strip(shell)
     };

@@ -120,8 +120,3 @@ pub fn median(values: impl IntoIterator<Item = f32>) -> Option<f32> {
     values.sort_by(f32::total_cmp);
     values.get(values.len() / 2).copied()
 }
-
-pub fn mean(points: impl IntoIterator<Item = Vec3>) -> Option<Vec3> {
-    let sum: glam::Vec4 = points.into_iter().map(|point| point.extend(1.0)).sum();
-    (sum.w > 0.0).then(|| sum.truncate() / sum.w)
-}

@@ -4,11 +4,12 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use glam::{Mat3, Vec3};
 use sinew_core::{Bone, Side};
+use sinew_geometry::centroid;
 
 use crate::{
     Attachment, Chain,
     bones::Part,
-    figure::{Figure, mean},
+    figure::Figure,
     mouth::{self, Mouth, View},
     skull::Skull,
 };
@@ -103,7 +104,7 @@ fn lower_jaw(figure: &Figure, mouth: &Mouth, hinge: Vec3, skull: Option<Skull>) 
         (0..net.positions.len() as u32).filter(|&node| is_lower[node as usize] == Some(true)).collect();
     let bounds = net.bounds(&nodes);
     for shell in net.shells.iter().filter(|shell| shell.nodes.iter().all(|&node| is_lower[node as usize].is_none())) {
-        let Some(middle) = mean(shell.nodes.iter().map(|&node| net.at(node))) else { continue };
+        let Some(middle) = centroid(shell.nodes.iter().map(|&node| net.at(node))) else { continue };
         let is_by_jaw = middle.clamp(bounds.min, bounds.max).distance(middle) < 0.5 * thickness
             && shell.bounds.size() < 1.2 * bounds.size()
             && shell.bounds.extent().y < 2.0 * thickness + mouth.gaps[0].height();

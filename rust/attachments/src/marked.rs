@@ -2,12 +2,13 @@
 
 use glam::Vec3;
 use sinew_core::{Bone, Bounds, Side};
+use sinew_geometry::centroid;
 
 use crate::{
     Attachment, Chain,
     bones::Part,
     chains::{self, Layout},
-    figure::{Figure, mean},
+    figure::Figure,
 };
 
 /// Chains are about this far apart.
@@ -16,8 +17,8 @@ const SPACING: f32 = 0.1;
 pub fn fit(figure: &Figure, nodes: Vec<u32>, bone: Option<Bone>) -> Option<Attachment> {
     let (net, bones) = (&figure.net, &figure.bones);
     let samples = net.samples(&net.triangles_on(&nodes, 3), chains::SAMPLES);
-    let (bounds, middle) = (Bounds::of(samples.iter().copied()), mean(samples.iter().copied())?);
-    let top = mean(samples.iter().copied().filter(|point| point.y >= bounds.max.y - 0.1 * bounds.extent().y))?;
+    let (bounds, middle) = (Bounds::of(samples.iter().copied()), centroid(samples.iter().copied())?);
+    let top = centroid(samples.iter().copied().filter(|point| point.y >= bounds.max.y - 0.1 * bounds.extent().y))?;
     let is_body = |bone: &crate::bones::Segment| bone.part != Part::Extra;
     let holder =
         |point: Vec3| bones.nearest(point, is_body).or_else(|| bones.nearest(point, |_| true)).map(|pair| *pair.0);

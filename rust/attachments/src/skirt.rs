@@ -2,10 +2,11 @@
 
 use glam::{Vec3, Vec3Swizzles};
 use sinew_core::{Bone, Side};
+use sinew_geometry::distance_to_segment;
 
 use crate::{
     Attachment,
-    bones::{Part, Stance, distance_to_segment},
+    bones::{Part, Stance},
     chains::{self, Layout},
     figure::{FAR, Figure},
     hanging,

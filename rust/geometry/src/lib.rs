@@ -4,6 +4,7 @@ mod bvh;
 mod bvh_build;
 mod crossings;
 mod grid;
+mod points;
 mod sets;
 mod surface;
 mod symmetry;
@@ -11,6 +12,7 @@ mod volume;
 
 pub use bvh::{Bvh, Closest, Hit, closest_on_triangle};
 pub use grid::Grid;
+pub use points::{centroid, distance_to_segment, segment_share};
 pub use sets::DisjointSets;
 pub use surface::{Shell, Surface};
 pub use symmetry::{Mirror, MirrorSearch, sample_surface};

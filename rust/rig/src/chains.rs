@@ -69,8 +69,3 @@ pub(crate) fn point_along(line: &[Vec3], share: f32) -> Vec3 {
     }
     line[line.len() - 1]
 }
-
-pub(crate) fn distance_to_segment(point: Vec3, from: Vec3, to: Vec3) -> f32 {
-    let share = (point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE);
-    point.distance(from.lerp(to, share.clamp(0.0, 1.0)))
-}

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 use sinew_core::{Bone, Joint, Mesh, Role, Skeleton, Skin};
+use sinew_geometry::distance_to_segment;
 
 use crate::{
     Draft, Edits,
-    chains::{Chain, chains, distance_to_segment, is_cloth, is_digit, length, point_along},
+    chains::{Chain, chains, is_cloth, is_digit, length, point_along},
     convention::make_unique,
     weights::Rows,
 };
@@ -91,7 +92,7 @@ fn is_lacking(old: &Skeleton, fresh: &Skeleton, chain: &Chain) -> bool {
         !passes_close_to_body || joint.role.is_none_or(|role| matches!(role.bone, Bone::Limb | Bone::Tail | Bone::Fin))
     };
     let serves = |joint: &Joint| {
-        outer.windows(2).any(|pair| distance_to_segment(joint.position, pair[0], pair[1]) < SERVED * length(&line))
+        outer.windows(2).any(|pair| distance_to_segment([pair[0], pair[1]], joint.position) < SERVED * length(&line))
     };
     !old.joints.iter().filter(|joint| joint.deforms).filter(could_serve).any(serves)
 }

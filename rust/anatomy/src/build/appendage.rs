@@ -20,7 +20,7 @@ pub(super) fn add_all(draft: &mut Draft) {
     let mut pairs: Vec<(&Pair, bool)> =
         subject.wings().map(|pair| (pair, true)).chain(subject.other_pairs().map(|pair| (pair, false))).collect();
     pairs.truncate(MOST_CHAINS);
-    let only_wings = subject.plan == BodyPlan::Avian && subject.reading.arms.is_none();
+    let only_wings = subject.reading.plan == BodyPlan::Avian && subject.reading.arms.is_none();
     for (rank, (pair, is_flat)) in pairs.into_iter().enumerate() {
         let parent = draft.nearest_on_trunk(pair.base().lerp(pair.mean(|limb| limb.stem.start()), 0.3));
         let on_head = draft.bone(parent) == Some(Bone::Head) && !(only_wings && rank == 0);
@@ -38,7 +38,7 @@ pub(super) fn add_all(draft: &mut Draft) {
 
 /// What a pair is, by where it grows and how it is shaped. Horns, spikes and bumps are nothing.
 fn paired_kind(draft: &Draft, pair: &Pair, parent: usize) -> Option<(Bone, JointKind)> {
-    let plan = draft.subject.plan;
+    let plan = draft.subject.reading.plan;
     let (length, slenderness, flatness) = (pair.length(), pair.slenderness(), pair.flatness());
     if length < SHORTEST || slenderness < 0.7 || !pair.limbs.iter().any(|limb| stands_free(draft, limb)) {
         return None;
@@ -87,7 +87,8 @@ fn paired_kind(draft: &Draft, pair: &Pair, parent: usize) -> Option<(Bone, Joint
 fn stands_free(draft: &Draft, limb: &Limb) -> bool {
     let arc = 0.6 * limb.length();
     let cut = draft.subject.body.section(limb.line.at(arc), limb.line.tangent(arc, 0.3 * limb.length()), 0.3);
-    draft.subject.plan == BodyPlan::Aquatic || cut.major < 0.55 * limb.length().min(0.2) + draft.subject.body.cell()
+    draft.subject.reading.plan == BodyPlan::Aquatic
+        || cut.major < 0.55 * limb.length().min(0.2) + draft.subject.body.cell()
 }
 
 fn add(draft: &mut Draft, parent: usize, limb: &Limb, role: Role, kind: JointKind) {
@@ -132,7 +133,7 @@ fn single_kind(draft: &Draft, limb: &Limb, parent: usize) -> Option<(Bone, Joint
     let (length, slenderness) = (limb.length(), limb.slenderness());
     let on_head = draft.bone(parent) == Some(Bone::Head);
     let on_rump = parent <= 1 && limb.base().z < draft.position(0).z && limb.direction().z < 0.2;
-    match subject.plan {
+    match subject.reading.plan {
         _ if length < 1.5 * SHORTEST || slenderness < 0.8 || !stands_free(draft, limb) => None,
         BodyPlan::Aquatic if limb.flatness > 1.8 => Some((Bone::Fin, JointKind::Spring)),
         BodyPlan::Aquatic => (slenderness > 4.0).then_some((Bone::Limb, JointKind::Spring)),

@@ -3,10 +3,10 @@
 use glam::Vec3;
 use sinew_core::{Bone, Joint, JointKind, Role, Side, Skeleton};
 
-use sinew_geometry::Fill;
+use sinew_geometry::{Fill, segment_share};
 
 use super::Subject;
-use crate::{curve::segment_share, layout::Pair, limb::Limb, measure::least};
+use crate::{layout::Pair, limb::Limb, measure::least};
 
 /// A pair is built once and mirrored if no more than this share of a limb lacks a twin.
 const MIRROR_MISSES: f32 = 0.05;

@@ -3,11 +3,11 @@
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
-use sinew_geometry::DisjointSets;
+use sinew_geometry::{DisjointSets, centroid};
 
 use crate::{
     curve::Curve,
-    measure::{centroid, least, median, peak, quantile},
+    measure::{least, median, peak, quantile},
 };
 
 /// Edges are split until none is longer than this share of the hand.

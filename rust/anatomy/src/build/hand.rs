@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use sinew_core::Bone;
+use sinew_geometry::centroid;
 
 use super::{
     Subject,
@@ -10,7 +11,7 @@ use super::{
 use crate::{
     curve::Curve,
     limb::Limb,
-    measure::{centroid, median, most, peak},
+    measure::{median, most, peak},
 };
 
 /// Where a finger's three joints lie between its knuckle and its tip.

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use sinew_core::{BodyPlan, Bone, JointKind, Role, Side};
+use sinew_geometry::centroid;
 
 use super::{
     Subject,
@@ -11,7 +12,7 @@ use crate::{
     body::Body,
     curve::Curve,
     limb::Limb,
-    measure::{centroid, lerp, ramp, span},
+    measure::{lerp, ramp, span},
 };
 
 /// The knee's share of the way from hip to ankle.
@@ -103,7 +104,7 @@ pub(super) fn add_biped(draft: &mut Draft, parent: usize, limb: &Limb, side: Sid
 /// One of the legs of a body that has four or more.
 pub(super) fn add_walking(draft: &mut Draft, parent: usize, limb: &Limb, role: Role, top: Vec3) {
     let leg = limb.line.from(top);
-    let expected: &[f32] = match (draft.subject.plan, link_count(leg.length(), 0.09, 2, 5)) {
+    let expected: &[f32] = match (draft.subject.reading.plan, link_count(leg.length(), 0.09, 2, 5)) {
         (_, 2) => &[0.42, 0.8],
         (BodyPlan::Quadruped, 3) => &[0.3, 0.6, 0.86],
         (BodyPlan::Quadruped, _) if role.chain == 0 => &[0.2, 0.42, 0.68, 0.88],
@@ -113,7 +114,7 @@ pub(super) fn add_walking(draft: &mut Draft, parent: usize, limb: &Limb, role: R
     };
     let arcs = [0.0].into_iter().chain(leg.corners(expected, 0.015)).chain([leg.length()]);
     let mut points: Vec<Vec3> = arcs.map(|arc| leg.at(arc)).collect();
-    if draft.subject.plan == BodyPlan::Quadruped && leg.end().y < top.y - 0.7 * leg.length() {
+    if draft.subject.reading.plan == BodyPlan::Quadruped && leg.end().y < top.y - 0.7 * leg.length() {
         // Flesh hides the zigzag of the upper bones: a knee or a shoulder is forward, and a hock or an elbow back.
         for (point, way) in points[1..expected.len()].iter_mut().zip(if role.chain == 0 && expected.len() < 4 {
             [-1.0, 0.3]

@@ -32,7 +32,7 @@ struct Stations {
 
 pub(super) fn build(draft: &mut Draft) {
     let subject = draft.subject;
-    let walks = subject.legs().count() > 0 && matches!(subject.plan, BodyPlan::Quadruped | BodyPlan::Biped);
+    let walks = subject.legs().count() > 0 && matches!(subject.reading.plan, BodyPlan::Quadruped | BodyPlan::Biped);
     let lift = |&point: &Vec3| point + Vec3::Y * (f32::from(walks) * BACKBONE_LIFT * subject.body.depth(point));
     let line = &subject.spine.line;
     let backbone = Curve::new(line.points.iter().map(lift)).smoothed(1);
@@ -40,9 +40,10 @@ pub(super) fn build(draft: &mut Draft) {
     let stretch = |from: f32, to: f32| {
         backbone.between(backbone.project(lift(&line.at(from))), backbone.project(lift(&line.at(to))))
     };
-    let spacing = if subject.plan == BodyPlan::Serpent { SERPENT_SPACING.max(line.length() / 30.0) } else { SPACING };
+    let spacing =
+        if subject.reading.plan == BodyPlan::Serpent { SERPENT_SPACING.max(line.length() / 30.0) } else { SPACING };
 
-    let has_neck = !matches!(subject.plan, BodyPlan::Aquatic | BodyPlan::Other) && head - chest > 0.04;
+    let has_neck = !matches!(subject.reading.plan, BodyPlan::Aquatic | BodyPlan::Other) && head - chest > 0.04;
     let withers = if has_neck { lerp(chest, head, 0.3).min(chest + 0.06) } else { head };
     let back = link_count(withers - hips, spacing, 2, 12);
     let neck = if has_neck { link_count(head - withers, spacing, 1, 8) } else { 0 };
@@ -59,14 +60,14 @@ pub(super) fn build(draft: &mut Draft) {
     let rump = stretch(hips, 0.0);
     add_tail(
         draft,
-        &if subject.plan == BodyPlan::Aquatic { through_the_fin(subject, &rump) } else { rump },
+        &if subject.reading.plan == BodyPlan::Aquatic { through_the_fin(subject, &rump) } else { rump },
         spacing,
         walks,
     );
     let on_back = |role: Role| matches!(role.bone, Bone::Hips | Bone::Spine);
     let count = subject.legs().count();
+    let back = stretch(hips, head);
     for (rank, legs) in subject.legs().enumerate() {
-        let back = stretch(hips, head);
         let level = back.at(back.project(legs.base()));
         draft.on_both_sides(legs, |draft, limb, side| {
             let top = leg::top(subject.body, limb, draft.own([level; 2], side));
@@ -133,7 +134,7 @@ fn stations(draft: &Draft) -> Stations {
             + near.project(pair.base().lerp(pair.mean(|limb| limb.stem.share(0.5)), 0.3))
     };
     let mut head = length - head_length(subject);
-    let (hips, chest) = match subject.plan {
+    let (hips, chest) = match subject.reading.plan {
         BodyPlan::Serpent => (0.7 * length, lerp(0.7 * length, head, 0.6)),
         BodyPlan::Aquatic => (0.55 * length, head),
         _ => {
@@ -170,5 +171,5 @@ fn head_length(subject: &Subject) -> f32 {
         }
         back += step;
     }
-    if subject.plan == BodyPlan::Aquatic { back.clamp(0.16 * length, 0.24 * length) } else { back }
+    if subject.reading.plan == BodyPlan::Aquatic { back.clamp(0.16 * length, 0.24 * length) } else { back }
 }

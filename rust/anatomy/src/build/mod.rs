@@ -13,7 +13,7 @@ mod upright;
 mod wing;
 
 use glam::Vec3;
-use sinew_core::{BodyPlan, Role, Skeleton};
+use sinew_core::{Role, Skeleton};
 
 use crate::{
     body::Body,
@@ -27,7 +27,7 @@ pub(crate) struct Subject<'a> {
     pub body: &'a Body,
     pub layout: &'a Layout,
     pub spine: &'a Spine,
-    pub plan: BodyPlan,
+
     pub reading: &'a Reading,
     pub points: &'a [Vec3],
     pub triangles: &'a [[u32; 3]],

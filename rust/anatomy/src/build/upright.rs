@@ -63,7 +63,7 @@ pub(super) fn build(draft: &mut Draft) {
             draft
                 .on_both_sides(legs, |draft, limb, side| leg::add_biped(draft, 0, limb, side, draft.own(thighs, side)));
         }
-        None if subject.plan == BodyPlan::Biped => leg::add_hidden(draft, pelvis),
+        None if subject.reading.plan == BodyPlan::Biped => leg::add_hidden(draft, pelvis),
         None => appendage::add_hanging_tail(draft, hips),
     }
 }

@@ -1,7 +1,7 @@
 //! Finds skin that comes out through the clothes over it.
 
 use glam::{Affine3A, Vec3};
-use sinew_geometry::{Bvh, Hit};
+use sinew_geometry::{Bvh, Hit, segment_share};
 
 use super::Rig;
 
@@ -50,8 +50,8 @@ impl Rig<'_> {
         let joints = &self.skeleton.joints;
         let head = joints[joint].position;
         let tail = joints[joint].tail.or_else(|| Some(joints[self.skeleton.children(joint).next()?].position));
-        let bone = tail.unwrap_or(head) - head;
-        head + bone * ((point - head).dot(bone) / bone.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)
+        let tail = tail.unwrap_or(head);
+        head + (tail - head) * segment_share(head, tail, point)
     }
 
     /// The share of the whole surface that a pose brings out over its cover, and one such place at rest.

@@ -2,8 +2,7 @@
 
 use glam::Vec3;
 use sinew_core::{Axis, Bone, Frame, Role, Side, Skeleton};
-
-use super::tree::mean;
+use sinew_geometry::centroid;
 
 /// The axes that a skeleton's roles imply, or `None` when it has too few to tell.
 pub fn implied_frame(skeleton: &Skeleton) -> Option<Frame> {
@@ -16,14 +15,18 @@ pub fn implied_frame(skeleton: &Skeleton) -> Option<Frame> {
     let snap = |direction: Vec3, beside: Vec3| {
         direction.reject_from_normalized(beside).try_normalize().map(|direction| Axis::nearest(direction).vector())
     };
-    let front = mean(all(Bone::Head)).or(mean(all(Bone::Hips)))?;
-    let trunk = front - mean(all(Bone::Hips).filter(|&hips| hips != front)).or(mean(all(Bone::Tail))).unwrap_or(front);
+    let front = centroid(all(Bone::Head)).or(centroid(all(Bone::Hips)))?;
+    let trunk =
+        front - centroid(all(Bone::Hips).filter(|&hips| hips != front)).or(centroid(all(Bone::Tail))).unwrap_or(front);
     let Some(left) = left else {
         let level = trunk.reject_from_normalized(Vec3::Y).length() > trunk.y.abs();
         return snap(trunk, Vec3::Y).filter(|_| level).map(|forward| Frame { up: Vec3::Y, forward });
     };
-    let upright = if mean(all(Bone::UpperLeg)).is_some() {
-        mean(all(Bone::Foot)).or(mean(all(Bone::LowerLeg))).zip(mean(all(Bone::UpperLeg))).map(|(low, hip)| hip - low)
+    let upright = if centroid(all(Bone::UpperLeg)).is_some() {
+        centroid(all(Bone::Foot))
+            .or(centroid(all(Bone::LowerLeg)))
+            .zip(centroid(all(Bone::UpperLeg)))
+            .map(|(low, hip)| hip - low)
     } else {
         None
     };
@@ -52,7 +55,7 @@ fn leg_rise(skeleton: &Skeleton) -> Vec3 {
 pub(super) fn facing_cue(skeleton: &Skeleton, up: Vec3) -> Vec3 {
     let middle = |bone: Bone| {
         let joints = skeleton.joints.iter().filter(|joint| joint.role.is_some_and(|role| role.bone == bone));
-        mean(joints.map(|joint| joint.position))
+        centroid(joints.map(|joint| joint.position))
     };
     let between = |from, to| Some((middle(to)? - middle(from)?).reject_from_normalized(up));
     let (feet, trunk) = (between(Bone::Foot, Bone::Toes), between(Bone::Hips, Bone::Head));

@@ -2,11 +2,9 @@
 
 use glam::Vec3;
 use sinew_core::{Axis, Bone, Side};
+use sinew_geometry::centroid;
 
-use super::{
-    tree::{Tree, mean},
-    words::Word,
-};
+use super::{tree::Tree, words::Word};
 
 /// A branch whose joints average this share of the skeleton's size from the mirror plane is a limb.
 const LATERAL: f32 = 0.025;
@@ -89,7 +87,7 @@ impl Layout {
             }
         }
         // Many quadrupeds call their forelegs arms.
-        let root_of = |kind| mean(self.of_kind(kind).map(|limb| tree.positions[limb.path[0]]));
+        let root_of = |kind| centroid(self.of_kind(kind).map(|limb| tree.positions[limb.path[0]]));
         if let Some((shoulders, hips)) = root_of(Bone::UpperArm).zip(root_of(Bone::UpperLeg)) {
             let level = (shoulders - hips).normalize_or_zero().dot(self.up).abs() < 0.5;
             let band = FOREFOOT_BAND * (hips.dot(self.up) - floor);
@@ -129,7 +127,7 @@ fn named_kind(tree: &Tree, root: usize) -> Option<Bone> {
 fn mirror_axis(tree: &Tree) -> Vec3 {
     const MOST_SAMPLES: usize = 256;
     let points: Vec<Vec3> = tree.body.iter().take(MOST_SAMPLES).map(|&joint| tree.positions[joint]).collect();
-    let centre = mean(points.iter().copied()).unwrap_or_default();
+    let centre = centroid(points.iter().copied()).unwrap_or_default();
     // A flat skeleton mirrors onto itself across its own plane, so only joints with another for a partner count.
     let paired = |axis: Vec3| {
         let has_partner = |point: &&Vec3| {
@@ -146,7 +144,7 @@ fn mirror_axis(tree: &Tree) -> Vec3 {
 
 fn sides(tree: &Tree, left: Vec3, named: bool) -> Vec<Side> {
     let mut sides = vec![Side::Centre; tree.hints.len()];
-    let plane = mean(tree.body.iter().map(|&joint| tree.positions[joint])).unwrap_or_default().dot(left);
+    let plane = centroid(tree.body.iter().map(|&joint| tree.positions[joint])).unwrap_or_default().dot(left);
     for &joint in &tree.body {
         let inherited = tree.parents[joint].map_or(Side::Centre, |parent| sides[parent]);
         sides[joint] = if inherited != Side::Centre {

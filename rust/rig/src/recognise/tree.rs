@@ -3,6 +3,7 @@
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 use sinew_core::{Bone, Bounds, JointKind, Side, Skeleton};
+use sinew_geometry::centroid;
 
 use super::words::{Hint, Word};
 
@@ -111,13 +112,8 @@ impl Tree {
 
     /// The mean position of the joints whose names put them on a side.
     pub fn middle_of(&self, side: Side) -> Option<Vec3> {
-        mean(self.body.iter().filter(|&&joint| self.hints[joint].side == side).map(|&joint| self.positions[joint]))
+        centroid(self.body.iter().filter(|&&joint| self.hints[joint].side == side).map(|&joint| self.positions[joint]))
     }
-}
-
-pub(super) fn mean(points: impl Iterator<Item = Vec3>) -> Option<Vec3> {
-    let (sum, count) = points.fold((Vec3::ZERO, 0.0), |(sum, count), point| (sum + point, count + 1.0));
-    (count > 0.0).then(|| sum / count)
 }
 
 /// A name without the number that some exporters put after every node's: "spine.001_03" gives "spine.001".

@@ -1,11 +1,12 @@
 //! Roles along the midline: root, hips, spine, neck, head and tail.
 
 use sinew_core::{Bone, Role, Side};
+use sinew_geometry::centroid;
 
 use super::{
     Found,
     layout::{Layout, span},
-    tree::{Tree, mean},
+    tree::Tree,
     words::Word,
 };
 
@@ -94,7 +95,7 @@ impl Midline<'_> {
     fn hips(&self, head: Option<usize>) -> Option<usize> {
         let tree = self.tree;
         let mut carried = self.sockets(Bone::UpperLeg);
-        let legs = mean(self.layout.of_kind(Bone::UpperLeg).map(|leg| tree.positions[leg.path[0]]));
+        let legs = centroid(self.layout.of_kind(Bone::UpperLeg).map(|leg| tree.positions[leg.path[0]]));
         if carried.is_empty() {
             let mut midline = tree.body.iter().copied().filter(|&joint| self.holds(joint));
             let only_root = |joint: usize| tree.hints[joint].is(Bone::Root) && tree.children[joint].len() == 1;
