@@ -84,6 +84,17 @@ impl FaceCheck {
     }
 }
 
+/// The finding for a head whose eyes are only painted, or whose lips do not part.
+pub fn sealed_face(eyes: bool, mouth: bool) -> Option<Finding> {
+    let message = match (eyes, mouth) {
+        (true, true) => "the eyes are only painted on, and the lips are sealed",
+        (true, false) => "the eyes are only painted on",
+        (false, true) => "the head has no mouth that can open",
+        (false, false) => return None,
+    };
+    Some(Finding::new(Fault::SealedFace, message.into()))
+}
+
 fn listed(fault: Fault, start: &str, names: &[&str]) -> Option<Finding> {
     let (shown, rest) = names.split_at(names.len().min(NAMES_SHOWN));
     let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };

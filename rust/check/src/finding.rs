@@ -53,7 +53,8 @@ faults! {
     OddScale: Warning, sinew false, engine true, "Set the scale on import: glTF and Unity take one unit as a metre.";
     OffOrigin: Note, sinew false, engine true, "Move the origin under the feet, so that it turns on the spot.";
     Asymmetric: Note, sinew true, engine false, "Check both sides in the preview: they may be fitted separately.";
-    Dense: Note, sinew false, engine true, "Rig it as it is, then copy the weights to a lighter mesh.";
+    Dense: Note, sinew false, engine true, "Rig it as it is, and make lighter levels with `--lods`.";
+    SealedFace: Note, sinew true, engine false, "If it is to blink or talk, open it with `sinew face --open`.";
     InvalidWeights: Error, sinew false, engine true, "Compute the weights again with `sinew skin`.";
     UnweightedVertices: Error, sinew false, engine true,
         "Compute the weights again with `sinew skin`, or these vertices will stay behind.";

@@ -6,7 +6,7 @@ mod mesh;
 mod poses;
 mod rig;
 
-pub use face::{FaceCheck, Pierced};
+pub use face::{FaceCheck, Pierced, sealed_face};
 pub use finding::{Fault, Finding, Place, Severity};
 pub use mesh::{MeshReport, check_mesh};
 pub use poses::{PoseKind, TestPose, is_humanoid, palm_normal, test_poses};

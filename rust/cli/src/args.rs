@@ -15,6 +15,7 @@ use crate::{
     collision::{BakeArgs, UntangleArgs},
     face::{FaceArgs, ShapeArgs},
     inspect::{CheckArgs, PreviewArgs},
+    lods::{LevelArgs, LodArgs},
     models::ModelsArgs,
     motion::{FollowArgs, RetargetArgs},
 };
@@ -44,6 +45,8 @@ pub enum Command {
     Skin(SkinArgs),
     /// Make ARKit's 52 face shapes, on a head or a whole character
     Face(FaceArgs),
+    /// Make lighter copies that keep the skin, the shapes and the textures
+    Lods(LodArgs),
     /// Bake the collision and spring data that a game loads
     Bake(BakeArgs),
     /// Take the self-collision out of a file's clips
@@ -193,6 +196,8 @@ pub struct RigArgs {
     face: bool,
     #[command(flatten)]
     shapes: ShapeArgs,
+    #[command(flatten)]
+    levels: LevelArgs,
 }
 
 impl RigArgs {
@@ -217,6 +222,7 @@ impl RigArgs {
             _ => ExistingRig::Refuse,
         };
         (job.prefix, job.face) = (self.prefix.clone(), self.face.then(|| self.shapes.options()));
+        (job.open, job.lods) = (self.shapes.open, self.levels.options()?);
         let mut gaits = sinew::GaitOptions::default();
         gaits.root_motion = self.root_motion;
         job.gaits = self.animate.then_some(gaits);

@@ -15,6 +15,9 @@ use crate::{args::named, summary::findings};
 #[command(next_help_heading = "Shapes")]
 #[group(id = "shaping")]
 pub struct ShapeArgs {
+    /// Give painted eyes lids and sealed lips a mouth first; this changes the mesh
+    #[arg(long)]
+    pub open: bool,
     /// Scale a shape or a pair, from 0 to 2, as in jawOpen=0.8 or mouthSmile=1.3; may be repeated
     #[arg(long, value_name = "SHAPE=FACTOR", value_parser = strength)]
     strength: Vec<(Named, f32)>,
@@ -117,7 +120,7 @@ pub struct FaceArgs {
 impl FaceArgs {
     pub fn job(&self) -> FaceJob {
         let mut job = self.head.job(&self.input, &self.output, self.shapes.options());
-        (job.preview, job.options.device) = (self.preview.clone(), self.device);
+        (job.preview, job.options.device, job.open) = (self.preview.clone(), self.device, self.shapes.open);
         job
     }
 
@@ -133,7 +136,7 @@ impl FaceArgs {
 /// What `preview` draws of a face.
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Face")]
-#[command(group = ArgGroup::new("view").args(["face", "shapes", "parts", "capture"]).conflicts_with("untangle"))]
+#[command(group = ArgGroup::new("view").args(["face", "shapes", "parts", "contours", "capture"]).conflicts_with("untangle"))]
 #[command(mut_group("finding", |group| group.requires("view")))]
 pub struct ViewArgs {
     /// Draw the 52 shapes; the default for a file that has them and no rig
@@ -142,6 +145,12 @@ pub struct ViewArgs {
     /// Draw a few shapes or mixes, large, as in eyeBlink,jawOpen=0.5+mouthSmile,viseme_oh
     #[arg(long, value_name = "MIXES", value_delimiter = ',')]
     shapes: Vec<String>,
+    /// Draw those shapes in the mesh's own colours
+    #[arg(long, requires = "shapes")]
+    painted: bool,
+    /// Draw the face in its own colours, with the lines along which `face --open` would cut it
+    #[arg(long)]
+    contours: bool,
     /// Draw the parts and landmarks that are found
     #[arg(long)]
     parts: bool,
@@ -160,10 +169,11 @@ impl ViewArgs {
     pub fn job(&self, input: &Path, output: &Path) -> Option<FacePreviewJob> {
         let mut job = FacePreviewJob::new(self.head.job(input, output, FaceOptions::default()));
         job.capture = self.capture.clone().map(|path| (path, self.start));
+        job.painted = self.painted || self.contours;
         job.view = match (self.parts, &self.shapes[..]) {
             (true, _) => FaceView::Parts,
             (_, [_, ..]) => FaceView::Mixes(self.shapes.clone()),
-            _ => (self.face || job.capture.is_some()).then_some(FaceView::Sheet)?,
+            _ => (self.face || self.contours || job.capture.is_some()).then_some(FaceView::Sheet)?,
         };
         Some(job)
     }
@@ -184,6 +194,9 @@ pub fn summary(report: &FaceReport) -> Vec<String> {
     let counts = sources.map(|(source, word)| (of(source).count(), word)).into_iter().filter(|count| count.0 > 0);
     let counts: Vec<String> = counts.map(|(count, word)| format!("{count} {word}")).collect();
     let mut lines = vec![format!("  face      {eyes} eyes, {mouth}"), format!("  shapes    {}", counts.join(", "))];
+    let opened = report.opened.iter().flat_map(|own| [(own.eyes, "the eyes"), (own.mouth, "the mouth")]);
+    let opened: Vec<&str> = opened.filter(|own| own.0).map(|own| own.1).collect();
+    lines.splice(0..0, (!opened.is_empty()).then(|| format!("  opened    {}", opened.join(" and "))));
     let mut used: Vec<&str> = of(Source::Reused).flat_map(|shape| &shape.from).map(String::as_str).collect();
     used.sort_unstable();
     used.dedup();

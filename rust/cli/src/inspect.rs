@@ -10,7 +10,7 @@ use sinew::{
 
 use crate::{args::count, collision::SolverArgs, face::ViewArgs};
 
-const FACE_VIEWS: [&str; 4] = ["face", "shapes", "parts", "capture"];
+const FACE_VIEWS: [&str; 5] = ["face", "shapes", "parts", "contours", "capture"];
 
 #[derive(Debug, Args)]
 pub struct CheckArgs {

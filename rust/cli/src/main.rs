@@ -4,6 +4,7 @@ mod args;
 mod collision;
 mod face;
 mod inspect;
+mod lods;
 mod models;
 mod motion;
 mod summary;
@@ -55,6 +56,11 @@ fn run(cli: &Cli) -> Outcome {
         }
         Command::Face(args) => {
             let report = work(cli, |progress| files::face(&args.job(), progress))?;
+            warn(&args.input, &report.warnings);
+            show(cli, &report, args.summary(&report))
+        }
+        Command::Lods(args) => {
+            let report = work(cli, |progress| files::lods(&args.job()?, progress))?;
             warn(&args.input, &report.warnings);
             show(cli, &report, args.summary(&report))
         }

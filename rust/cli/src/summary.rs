@@ -38,6 +38,7 @@ pub fn rig(paths: &Common, report: &Report) -> Vec<String> {
     }
     lines.extend(report.face.iter().flat_map(crate::face::summary));
     lines.extend(report.clips.iter().map(crate::motion::clip_line));
+    lines.extend(report.lods.iter().flat_map(crate::lods::summary));
     lines.push(written(paths));
     lines
 }

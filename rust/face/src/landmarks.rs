@@ -70,8 +70,9 @@ landmarks! {
 }
 
 impl Landmark {
-    /// The handles of the left lids, the right lids and the lips, in the order of `Contour::handles`.
-    pub(crate) const HANDLES: [[Self; 4]; 3] = [
+    /// The handles of the left lids, the right lids and the lips, each as its right corner, its left corner, and the
+    /// middles of its upper and its lower edge.
+    pub const HANDLES: [[Self; 4]; 3] = [
         [Self::LeftEyeInner, Self::LeftEyeOuter, Self::LeftUpperLid, Self::LeftLowerLid],
         [Self::RightEyeOuter, Self::RightEyeInner, Self::RightUpperLid, Self::RightLowerLid],
         [Self::MouthRight, Self::MouthLeft, Self::UpperLip, Self::LowerLip],

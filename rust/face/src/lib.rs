@@ -60,4 +60,4 @@ pub use normals::Normals;
 pub use parts::{FacePart, PartKind};
 pub use reuse::{Artwork, Reused, eyes_from_shapes, mouth_from_shapes};
 pub use sinew_morphs::Shape;
-pub use space::{Canonical, Space};
+pub use space::{Canonical, Space, band, best, ease, ramp, steps};

@@ -87,23 +87,23 @@ impl Canonical {
 }
 
 /// Runs from 0 at `from` to 1 at `to`, in either direction, and is level beyond them.
-pub(crate) fn ramp(value: f32, from: f32, to: f32) -> f32 {
+pub fn ramp(value: f32, from: f32, to: f32) -> f32 {
     ((value - from) / (to - from)).clamp(0.0, 1.0)
 }
 
 /// [`ramp`] with rounded ends.
-pub(crate) fn ease(value: f32, from: f32, to: f32) -> f32 {
+pub fn ease(value: f32, from: f32, to: f32) -> f32 {
     let share = ramp(value, from, to);
     share * share * (3.0 - 2.0 * share)
 }
 
 /// 1 between the inner two limits, falling to 0 at the outer two.
-pub(crate) fn band(value: f32, [least, low, high, most]: [f32; 4]) -> f32 {
+pub fn band(value: f32, [least, low, high, most]: [f32; 4]) -> f32 {
     ramp(value, least, low) * ramp(value, most, high)
 }
 
 /// `count` values from `from` to `to`, both included.
-pub(crate) fn steps(from: f32, to: f32, count: usize) -> impl DoubleEndedIterator<Item = f32> + Clone {
+pub fn steps(from: f32, to: f32, count: usize) -> impl DoubleEndedIterator<Item = f32> + Clone {
     (0..count).map(move |step| from + (to - from) * step as f32 / (count - 1) as f32)
 }
 
@@ -114,7 +114,7 @@ pub(crate) fn blurred(x: f32, radius: f32, value: impl Fn(f32) -> Vec3) -> Vec3 
 }
 
 /// The first of the items with the highest score.
-pub(crate) fn best<T>(items: impl IntoIterator<Item = T>, score: impl Fn(&T) -> f32) -> Option<T> {
+pub fn best<T>(items: impl IntoIterator<Item = T>, score: impl Fn(&T) -> f32) -> Option<T> {
     let scored = items.into_iter().map(|item| (score(&item), item));
     scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, item)| item)
 }

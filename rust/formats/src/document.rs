@@ -1,14 +1,15 @@
 use std::path::PathBuf;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use sinew_core::{Axis, Clip, Mesh, Result, Skeleton, Skin};
+use sinew_derived::Derived;
 use sinew_morphs::Morph;
 
 use crate::{
-    Paint, Sampling, animation,
+    Paint, Sampling, animation, derive,
     error::{invalid, one_line},
     gltf::{Gltf, Layout, vrm},
-    morphs, patch,
+    morphs, paint, patch,
 };
 
 /// The kind of file that a document came from. For a ZIP, the kind of the model inside.
@@ -167,6 +168,18 @@ impl Document {
     /// A VRM also gets an expression for each ARKit shape, and those of its presets that do nothing are mixed from them.
     pub fn with_morphs(&self, morphs: &[Morph]) -> Result<Vec<u8>> {
         morphs::write(&self.gltf, &self.layout, morphs)?.pack()
+    }
+
+    /// A GLB with a changed copy in place of the mesh. `skin` is the copy's, for the file's own skeleton.
+    ///
+    /// The file's morph targets are carried over, and `added` are the copy's own, as for [`Self::with_morphs`].
+    pub fn with_copy(&self, copy: &Derived, skin: Option<&Skin>, added: &[Morph]) -> Result<Vec<u8>> {
+        derive::write((&self.gltf, &self.layout, &self.mesh), copy, skin, added)?.pack()
+    }
+
+    /// Each vertex's first texture coordinates and its colour. Either list is empty if no vertex has any.
+    pub fn uvs_and_colours(&self) -> Result<(Vec<Vec2>, Vec<Vec3>)> {
+        paint::uvs_and_colours(&self.gltf, &self.layout)
     }
 
     fn skeleton(&self) -> Result<&Skeleton> {

@@ -8,6 +8,7 @@ mod archive;
 mod build;
 mod bvh;
 mod capture;
+mod derive;
 mod document;
 mod error;
 mod files;

@@ -1,9 +1,9 @@
 //! The base colour of a document's surface.
 
 use glam::{Vec2, Vec3};
-use image::RgbImage;
 use serde_json::Value;
 use sinew_core::{Mesh, Result};
+use sinew_derived::Texture;
 
 use crate::gltf::{
     Gltf, Layout,
@@ -11,8 +11,8 @@ use crate::gltf::{
     primitives,
 };
 
-/// Textures are shrunk to this side, which is more than a picture of the whole character shows.
-const LARGEST_TEXTURE: u32 = 2048;
+/// Textures are shrunk to this side, at which a whole character's still shows the edges of its lids.
+const LARGEST_TEXTURE: u32 = 4096;
 
 /// Materials' colours, base colour textures and vertex colours, for drawing a [`Document`](crate::Document)'s mesh.
 #[derive(Clone, Debug)]
@@ -21,7 +21,7 @@ pub struct Paint<'a> {
     /// For each of the mesh's parts.
     coats: Vec<Coat>,
     /// For each of the file's images that is used and could be decoded.
-    images: Vec<Option<RgbImage>>,
+    images: Vec<Option<Texture>>,
 }
 
 #[derive(Clone, Debug)]
@@ -50,7 +50,9 @@ impl<'a> Paint<'a> {
             let view = index(&image["bufferView"]).filter(|_| coats.iter().any(|coat| coat.image == Some(number)))?;
             let image = image::load_from_memory(gltf.views.get(view)?).ok()?;
             let is_large = image.width().max(image.height()) > LARGEST_TEXTURE;
-            Some(if is_large { image.thumbnail(LARGEST_TEXTURE, LARGEST_TEXTURE) } else { image }.into_rgb8())
+            let image = if is_large { image.thumbnail(LARGEST_TEXTURE, LARGEST_TEXTURE) } else { image }.into_rgb8();
+            let (width, pixels) = (image.width() as usize, image.as_chunks().0.to_vec());
+            Some(Texture { width, pixels }).filter(|texture| !texture.pixels.is_empty())
         };
         let images = gltf.list("images").iter().enumerate().map(decode).collect();
         Ok(Self { mesh, coats, images })
@@ -68,10 +70,7 @@ impl<'a> Paint<'a> {
             || self.mesh.triangles[triangle].into_iter().map(|at| at as usize - coat.first).zip(shares.to_array());
         let tint: Vec3 = corners().map(|(at, share)| coat.colours.get(at).unwrap_or(&Vec3::ONE) * share).sum();
         let texel = coat.image.and_then(|image| self.images.get(image)?.as_ref()).map(|image| {
-            let place: Vec2 = corners().map(|(at, share)| coat.places.get(at).unwrap_or(&Vec2::ZERO) * share).sum();
-            let pixel = (place.fract_gl() * Vec2::new(image.width() as f32, image.height() as f32)).as_uvec2();
-            let texel = image.get_pixel_checked(pixel.x, pixel.y).map_or([255; 3], |texel| texel.0);
-            (Vec3::from(texel.map(f32::from)) / 255.0).powf(2.2)
+            image.sample(corners().map(|(at, share)| coat.places.get(at).unwrap_or(&Vec2::ZERO) * share).sum())
         });
         coat.factor * tint * texel.unwrap_or(Vec3::ONE)
     }
@@ -91,17 +90,39 @@ impl Coat {
         let set = attributes.get(format!("TEXCOORD_{}", index(&texture["texCoord"]).unwrap_or(0)));
         let places = set.map(|set| gltf.floats(set, 2)).transpose()?.unwrap_or_default();
         let place = |own: &[f32]| pair("offset", 0.0) + turn.rotate(Vec2::from_slice(own) * pair("scale", 1.0));
-        let colours = attributes.get("COLOR_0").map(|own| -> Result<Vec<Vec3>> {
-            let width = gltf.accessor(own)?.1.width.max(3);
-            Ok(gltf.floats(own, width)?.chunks_exact(width).map(Vec3::from_slice).collect())
-        });
+
         Ok(Self {
             factor: json::numbers::<4>(&material["baseColorFactor"])
                 .map_or(Vec3::ONE, |own| glam::DVec3::from_slice(&own).as_vec3()),
             image: index(&listed("textures", &texture["index"])["source"]),
             first,
             places: places.chunks_exact(2).map(place).collect(),
-            colours: colours.transpose()?.unwrap_or_default(),
+            colours: colours(gltf, attributes)?,
         })
     }
+}
+
+fn colours(gltf: &Gltf, attributes: &Value) -> Result<Vec<Vec3>> {
+    let Some(own) = attributes.get("COLOR_0") else { return Ok(Vec::new()) };
+    let width = gltf.accessor(own)?.1.width.max(3);
+    Ok(gltf.floats(own, width)?.chunks_exact(width).map(Vec3::from_slice).collect())
+}
+
+pub(crate) fn uvs_and_colours(gltf: &Gltf, layout: &Layout) -> Result<(Vec<Vec2>, Vec<Vec3>)> {
+    fn put<T: Copy>(all: &mut Vec<T>, own: Vec<T>, (start, count): (usize, usize), blank: T) {
+        if !own.is_empty() {
+            all.resize(start, blank);
+            all.extend(own);
+            all.resize(count, blank);
+        }
+    }
+    let (mut uvs, mut tints) = (Vec::new(), Vec::new());
+    for block in &layout.blocks {
+        let attributes = &primitives(gltf, &gltf.list("nodes")[block.node])[block.primitives[0]]["attributes"];
+        let own = attributes.get("TEXCOORD_0").map(|set| gltf.floats(set, 2)).transpose()?.unwrap_or_default();
+        let rows = (block.rows.start, layout.vertex_count());
+        put(&mut uvs, own.chunks_exact(2).map(Vec2::from_slice).collect(), rows, Vec2::ZERO);
+        put(&mut tints, colours(gltf, attributes)?, rows, Vec3::ONE);
+    }
+    Ok((uvs, tints))
 }

@@ -10,6 +10,7 @@
 
 mod creature;
 mod field;
+mod fuse;
 mod humanoid;
 mod mesher;
 mod model;
@@ -23,6 +24,7 @@ use glam::Vec3;
 use sinew_core::{BodyPlan, Bone, Joint, Mesh, Skeleton};
 
 pub use creature::{Creature, Species};
+pub use fuse::fuse;
 pub use humanoid::{Build, Fingers, Hair, Humanoid, Pose, Skirt};
 pub use preset::Preset;
 

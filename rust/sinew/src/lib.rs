@@ -8,7 +8,9 @@ mod baking;
 mod face;
 pub mod files;
 mod inspect;
+mod lods;
 mod method;
+mod model;
 pub mod models;
 mod neural;
 mod options;
@@ -21,12 +23,14 @@ mod untangling;
 pub use animating::{Actor, Animated, FitReport, MotionClipReport, MotionReport, animate, follow, retarget};
 pub use baking::{BakeOptions, bake};
 pub use face::{
-    FaceOptions, FaceReport, FaceShapes, FaceView, Head, LandmarkReport, PartReport, ShapeReport, Source, check_face,
-    face, play_capture, preview_face,
+    FaceOptions, FaceReport, FaceShapes, FaceView, Head, LandmarkReport, OpenFace, PartReport, SealedReport,
+    ShapeReport, Source, check_face, face, find_sealed, open_face, play_capture, preview_face, preview_painted,
 };
 pub use glam;
 pub use inspect::{check, preview};
+pub use lods::{Level, LevelReport, LodOptions, LodReport, Lods, lods};
 pub use method::Method;
+pub use model::{Model, Remeshed};
 pub use options::{NetworkOptions, RigOptions, SkinOptions};
 pub use report::{ChainReport, CheckReport, Fingers, JointReport, Report, SkinReport};
 pub use rigging::{Rig, extend_rig, rig};
@@ -34,6 +38,7 @@ pub use sinew_check::{self as checks, FaceCheck, MeshReport, RigReport};
 pub use sinew_collision::{self as collision, Repair, Training, TruthOptions};
 pub use sinew_compute::{DeviceChoice, DeviceReport, Precision};
 pub use sinew_core::*;
+pub use sinew_derived as derived;
 pub use sinew_face::{FaceEdits, Landmark, PartKind, Selector};
 pub use sinew_formats::{self as formats, Capture};
 pub use sinew_morphs::{Mix, MixSet, Morph, Shape};

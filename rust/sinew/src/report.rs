@@ -60,6 +60,8 @@ pub struct Report {
     pub face: Option<FaceReport>,
     /// The gaits, if a job on files made them.
     pub clips: Vec<crate::MotionClipReport>,
+    /// The levels of detail, if a job on files made them. Their warnings are among those above.
+    pub lods: Option<crate::LodReport>,
 }
 
 /// A count for each hand.
@@ -150,6 +152,7 @@ impl Report {
             joints: skeleton.joints.iter().map(joint).collect(),
             face: None,
             clips: Vec::new(),
+            lods: None,
         }
     }
 }

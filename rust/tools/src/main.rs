@@ -7,6 +7,7 @@ mod face_features;
 mod folder;
 mod frames;
 mod generate;
+mod generated;
 mod lessons;
 mod motion;
 mod poses;
@@ -34,6 +35,9 @@ enum Tool {
     /// Score retargeting, gaits and following videos
     #[command(subcommand)]
     Motion(motion::Job),
+    /// Make meshes as image-to-3D generators do, and score levels of detail and opened faces on them
+    #[command(subcommand)]
+    Generated(generated::Job),
     /// Write procedural characters as GLB files
     Generate(generate::Args),
     /// Describe a head for training the face networks
@@ -52,6 +56,7 @@ fn main() -> ExitCode {
         Tool::BenchFace(args) => bench::face::run(&args),
         Tool::Poses(args) => poses::run(&args),
         Tool::Motion(job) => motion::run(&job),
+        Tool::Generated(job) => generated::run(&job),
         Tool::Generate(args) => generate::run(&args),
         Tool::FaceFeatures(args) => face_features::run(&args),
         Tool::Lessons(args) => lessons::run(&args),

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 use sinew_core::Result;
 use sinew_morphs::Morph;
-pub(crate) use write::write;
+pub(crate) use write::{store_meshes, write};
 
 use crate::{
     error::check_size,

@@ -147,7 +147,7 @@ fn widen_weights(gltf: &mut Gltf, node: usize, [old, new]: [usize; 2], keeps_ind
 }
 
 /// Puts each node's changed mesh in place. The nodes that share such a mesh get a copy each, which keeps their order.
-fn store_meshes(gltf: &mut Gltf, changed: Vec<(usize, Value)>) {
+pub(crate) fn store_meshes(gltf: &mut Gltf, changed: Vec<(usize, Value)>) {
     let (old, mut changed) = (json::take_list(&mut gltf.json, "meshes"), rustc_hash::FxHashMap::from_iter(changed));
     let mut users = vec![Vec::new(); old.len()];
     for (number, node) in gltf.list("nodes").iter().enumerate() {

@@ -50,20 +50,8 @@ impl<'a> Found<'a> {
         let space = Space::around(head.mesh)?;
         head.morphs.iter().try_for_each(|morph| morph.validate(head.mesh.positions.len()))?;
         head.skeleton.map_or(Ok(()), Skeleton::validate)?;
-        let (mesh, skeleton) = (space.mesh(head.mesh), head.skeleton.map(|own| with_roles(&space.skeleton(own))));
-        let scaled = |morph: &Morph| {
-            Morph::new(&morph.name, morph.offsets.iter().map(|at| (at.0, at.1 * space.scale())).collect())
-        };
-        let morphs: Vec<Morph> = head.morphs.iter().map(scaled).collect();
-
-        let mut known = sinew_face::FaceOptions::default();
-        let upright = skeleton.as_ref().filter(|skeleton| sinew_check::is_humanoid(skeleton));
-        known.frame = options.frame()?.or(head.frame).or_else(|| implied_frame(upright?));
-        known.head =
-            skeleton.as_ref().and_then(|own| Some(own.joints[own.find(Role::new(Bone::Head, Side::Centre))?].position));
-        known.edits = options.edits.clone().moved(|point| space.point(point), |direction| direction);
-        // The command line overrides the file.
-        known.edits.frame = options.frame()?.or(known.edits.frame);
+        let (mesh, morphs, mut known) =
+            (space.mesh(head.mesh), space.morphs(head.morphs), known_of(head, space, options)?);
         let face = find(&mesh, &morphs, &mut known, progress)?;
         Ok(Self { space, mesh, morphs, face, edits: known.edits })
     }
@@ -99,6 +87,20 @@ impl<'a> Found<'a> {
     pub fn shapes(&self) -> Vec<Option<Displacement>> {
         Shape::all().map(|shape| self.own(shape).map(Displacement::from)).collect()
     }
+}
+
+/// What the options and a sound skeleton say of where a face is, in working space.
+pub(crate) fn known_of(head: &Head, space: Space, options: &FaceOptions) -> Result<sinew_face::FaceOptions> {
+    let (skeleton, mut known) =
+        (head.skeleton.map(|own| with_roles(&space.skeleton(own))), sinew_face::FaceOptions::default());
+    let upright = skeleton.as_ref().filter(|skeleton| sinew_check::is_humanoid(skeleton));
+    known.frame = options.frame()?.or(head.frame).or_else(|| implied_frame(upright?));
+    known.head =
+        skeleton.as_ref().and_then(|own| Some(own.joints[own.find(Role::new(Bone::Head, Side::Centre))?].position));
+    known.edits = options.edits.clone().moved(|point| space.point(point), |direction| direction);
+    // The command line overrides the file.
+    known.edits.frame = options.frame()?.or(known.edits.frame);
+    Ok(known)
 }
 
 /// Finds the face, and again whenever the mesh's own shapes or a mirrored pin say more. `known` gains what they say.

@@ -2,14 +2,19 @@
 
 mod check;
 mod head;
+mod open;
 mod options;
+mod painted;
 mod picture;
 mod portrait;
 mod report;
 
 pub use check::check_face;
 pub use head::Head;
+pub(crate) use head::known_of;
+pub use open::{OpenFace, SealedReport, find_sealed, open_face};
 pub use options::FaceOptions;
+pub use painted::preview_painted;
 pub use picture::{FaceView, play_capture, preview_face};
 use rayon::prelude::*;
 pub use report::{FaceReport, LandmarkReport, PartReport, ShapeReport, Source};
@@ -43,7 +48,7 @@ impl FaceShapes {
 /// Makes ARKit's 52 shapes for a head or a whole character. A mesh with no face gets [`crate::Error::InvalidInput`].
 pub fn face(head: &Head, options: &FaceOptions, progress: &Progress) -> Result<FaceShapes> {
     let found = Found::new(head, options, &progress.span(0.0, 0.3))?;
-    make(&found, head, options, &progress.span(0.3, 1.0))
+    make(&found, head, options, NONE_READY, &progress.span(0.3, 1.0))
 }
 
 /// The same, with the sheet of the result if `picture` is given.
@@ -55,11 +60,15 @@ pub(crate) fn face_and_sheet(
 ) -> Result<(FaceShapes, Option<crate::Image>)> {
     let Some(picture) = picture else { return Ok((face(head, options, progress)?, None)) };
     let found = Found::new(head, options, &progress.span(0.0, 0.2))?;
-    let made = make(&found, head, options, &progress.span(0.2, 0.6))?;
+    let made = make(&found, head, options, NONE_READY, &progress.span(0.2, 0.6))?;
     let shapes = made.morphs[..Shape::COUNT].iter().map(|morph| Some(scaled(&morph.into(), found.space.scale())));
     let sheet = picture::sheet(&found, &shapes.collect::<Vec<_>>(), picture, &progress.span(0.6, 1.0))?;
     Ok((made, Some(sheet)))
 }
+
+/// Shapes that have been made already, in working space.
+type Ready = [Option<Displacement>; Shape::COUNT];
+const NONE_READY: Ready = [const { None }; Shape::COUNT];
 
 /// A shape on its way.
 struct Draft {
@@ -84,13 +93,17 @@ fn scaled(shape: &Displacement, factor: f32) -> Displacement {
     Displacement { offsets: shape.offsets.iter().filter(|_| factor != 0.0).map(|at| (at.0, at.1 * factor)).collect() }
 }
 
-fn make(found: &Found, head: &Head, options: &FaceOptions, progress: &Progress) -> Result<FaceShapes> {
+fn make(found: &Found, head: &Head, options: &FaceOptions, ready: Ready, progress: &Progress) -> Result<FaceShapes> {
     let (face, mut report) = (&found.face, FaceReport::new(found));
     progress.report(0.0, "reusing the artist's shapes")?;
     let is_source = |morph: &&Morph| options.reuse && Shape::spelled(&morph.name).is_none() && !found.is_mix(morph);
     let artwork = Artwork::new(face, &found.mesh, found.morphs.iter().filter(is_source))?;
     let all: Vec<Shape> = Shape::all().collect();
-    let own: Vec<Option<Draft>> = all.par_iter().map(|&shape| artists(found, &artwork, shape, options)).collect();
+    let draft = |(&shape, ready): (&Shape, Option<Displacement>)| {
+        let ready = ready.map(|own| Draft::new(shape.name(), own, Source::Generated, Vec::new()));
+        ready.or_else(|| artists(found, &artwork, shape, options))
+    };
+    let own: Vec<Option<Draft>> = all.par_iter().zip(ready).map(draft).collect();
     let given = std::array::from_fn(|shape| own[shape].as_ref().map(|draft| draft.shape.clone()));
     let mut rough = Vec::new();
     if own.iter().any(Option::is_none) {

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use sinew_core::{Error, Progress, Result};
 use sinew_face::Displacement;
 use sinew_formats::Capture;
-use sinew_morphs::{MixSet, Shape};
+use sinew_morphs::{MixSet, Morph, Shape};
 use sinew_preview::{Image, Options, animate, page};
 
 use super::{FaceOptions, Head, head::Found, portrait::Portrait};
@@ -12,7 +12,7 @@ use super::{FaceOptions, Head, head::Found, portrait::Portrait};
 /// The 52, the face at rest and the sealed jaw make six rows.
 const COLUMNS: usize = 9;
 /// The most mixes on one page.
-const MOST_MIXES: usize = 12;
+pub(super) const MOST_MIXES: usize = 12;
 /// The turns of the views that show one mix, in degrees to the character's left.
 const YAWS: [f32; 3] = [0.0, 35.0, 85.0];
 /// The turn of a single view. It shows what moves forward.
@@ -54,7 +54,7 @@ pub fn preview_face(
         }
         FaceView::Mixes(mixes) => {
             let moves: Vec<Displacement> =
-                mixes.iter().map(|mix| parse(mix, &found, &shapes)).collect::<Result<_>>()?;
+                mixes.iter().map(|mix| parse(mix, &found.morphs, &shapes)).collect::<Result<_>>()?;
             let portrait = Portrait::new(&found);
             let draw = |tile: usize| {
                 let (mix, yaw) = (tile % mixes.len(), YAWS[tile / mixes.len()]);
@@ -112,7 +112,7 @@ pub(super) fn sheet(
     Ok(page(&options.title, &note, &portrait.legend(true), &tiles, COLUMNS))
 }
 
-fn size(options: &Options) -> usize {
+pub(super) fn size(options: &Options) -> usize {
     options.tile_size.clamp(*Options::TILE_SIZES.start(), *Options::TILE_SIZES.end())
 }
 
@@ -134,13 +134,14 @@ fn mixed(shapes: &[Option<Displacement>], weights: [f32; Shape::COUNT]) -> Displ
 }
 
 /// The displacement of a text such as `jawOpen=0.5+mouthSmile`.
-fn parse(text: &str, found: &Found, shapes: &[Option<Displacement>]) -> Result<Displacement> {
+pub(super) fn parse(text: &str, morphs: &[Morph], shapes: &[Option<Displacement>]) -> Result<Displacement> {
     let named = |name: &str| {
         let own: Vec<Shape> = Shape::matching(name).into_iter().filter(|own| shapes[own.index()].is_some()).collect();
         let arkit = || (!own.is_empty()).then(|| only(&own));
         let mut mixes = [MixSet::Visemes, MixSet::Vrm].into_iter().flat_map(MixSet::mixes);
         let weights = arkit().or_else(|| mixes.find(|mix| mix.name.eq_ignore_ascii_case(name)).map(|mix| mix.weights));
-        found.named(name).map(Displacement::from).or(weights.map(|weights| mixed(shapes, weights)))
+        let named = morphs.iter().find(|morph| morph.name.eq_ignore_ascii_case(name));
+        named.map(Displacement::from).or(weights.map(|weights| mixed(shapes, weights)))
     };
     let term = |term: &str| {
         let (name, weight) = term.rsplit_once('=').unwrap_or((term, "1"));

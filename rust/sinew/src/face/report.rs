@@ -34,6 +34,8 @@ pub struct FaceReport {
     pub parts: Vec<PartReport>,
     /// Every landmark, in the mesh's space, as a pin would give it.
     pub landmarks: Vec<LandmarkReport>,
+    /// What was cut open, if that was asked for.
+    pub opened: Option<super::SealedReport>,
 }
 
 /// Where a shape came from.
@@ -130,7 +132,7 @@ impl FaceReport {
         ];
         let warn = |(_, what): (bool, &str)| {
             format!(
-                "{what} no geometry, so the place is a guess: look at `sinew preview --parts`, and pin it with --edits if it is wrong"
+                "{what} no geometry, so the place is a guess and the skin only stretches: add lids and a mouth with --open, or look at `sinew preview --parts` and pin it with --edits"
             )
         };
         Self {
@@ -143,6 +145,7 @@ impl FaceReport {
             mouth,
             warnings: guessed.into_iter().filter(|guess| guess.0).map(warn).collect(),
             shapes: Vec::new(),
+            opened: None,
             parts: face.parts().iter().map(part).collect(),
             landmarks: Landmark::ALL.iter().map(landmark).collect(),
         }

@@ -2,14 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use glam::Vec3;
-use sinew_core::{Error, Frame, Progress, Result};
+use sinew_core::{Error, Progress, Result};
 use sinew_face::FaceEdits;
 use sinew_formats::{Capture, Document};
-use sinew_morphs::{Morph, Shape};
+use sinew_morphs::Shape;
 
-use super::{Outputs, about, finished, read_bytes, read_edits, read_for, titled};
-use crate::{Edits, FaceCheck, FaceOptions, FaceReport, FaceView, Head, PreviewOptions, Rig, face::face_and_sheet};
+use super::{Outputs, about, finished, model::Loaded, read_bytes, read_edits, read_for, titled};
+use crate::{
+    Edits, FaceCheck, FaceOptions, FaceReport, FaceView, Head, Model, PreviewOptions, Rig, face::face_and_sheet,
+};
+
+/// What the picture of a face that has been opened shows.
+const OPENED_MIXES: [&str; 5] = ["eyeBlink=0", "eyeBlink", "lookLeft+mouthSmile", "jawOpen", "tongueOut+eyeWide"];
 
 /// Making one file's shapes.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +27,8 @@ pub struct FaceJob {
     pub preview: Option<PathBuf>,
     /// An edits file, in place of [`FaceOptions::edits`].
     pub edits: Option<PathBuf>,
+    /// Whether painted eyes and sealed lips are opened first, which changes the mesh.
+    pub open: bool,
     /// Everything else.
     pub options: FaceOptions,
 }
@@ -30,7 +36,14 @@ pub struct FaceJob {
 impl FaceJob {
     /// A job with the default options.
     pub fn new(input: impl Into<PathBuf>, output: impl Into<PathBuf>) -> Self {
-        Self { input: input.into(), output: output.into(), preview: None, edits: None, options: FaceOptions::default() }
+        Self {
+            input: input.into(),
+            output: output.into(),
+            preview: None,
+            edits: None,
+            open: false,
+            options: FaceOptions::default(),
+        }
     }
 }
 
@@ -42,6 +55,8 @@ pub struct FacePreviewJob {
     pub face: FaceJob,
     /// What is drawn.
     pub view: FaceView,
+    /// Whether the face has its own colours. It then shows the view's mixes, or else where opening it would cut.
+    pub painted: bool,
     /// A Live Link Face take to play instead, and the second at which to start it.
     pub capture: Option<(PathBuf, f32)>,
     /// The title and the size.
@@ -51,33 +66,7 @@ pub struct FacePreviewJob {
 impl FacePreviewJob {
     /// A job that draws the sheet of all 52.
     pub fn new(face: FaceJob) -> Self {
-        Self { face, view: FaceView::Sheet, capture: None, picture: PreviewOptions::default() }
-    }
-}
-
-/// What a [`Head`] borrows from a document.
-struct Loaded<'a> {
-    document: &'a Document,
-    morphs: Vec<Morph>,
-    normals: Vec<Vec3>,
-}
-
-impl<'a> Loaded<'a> {
-    fn new(document: &'a Document, options: &FaceOptions) -> Result<Self> {
-        let normals = if options.normals { document.normals()? } else { Vec::new() };
-        Ok(Self { document, morphs: document.morphs()?, normals })
-    }
-
-    fn head(&self) -> Head<'_> {
-        let Document { mesh, rig, axes, .. } = self.document;
-        let frame = axes.up.zip(axes.forward).map(|(up, forward)| Frame { up: up.vector(), forward: forward.vector() });
-        Head {
-            mesh,
-            morphs: &self.morphs,
-            normals: &self.normals,
-            skeleton: rig.as_ref().map(|rig| &rig.skeleton),
-            frame,
-        }
+        Self { face, view: FaceView::Sheet, painted: false, capture: None, picture: PreviewOptions::default() }
     }
 }
 
@@ -95,14 +84,33 @@ fn open(job: &FaceJob, outputs: &Outputs, progress: &Progress) -> Result<(Docume
     Ok((read_for(outputs, &job.input, progress)?, options))
 }
 
-/// Adds the 52 shapes to a file, and changes nothing else in it.
+/// Adds the 52 shapes to a file. Unless the face is opened, nothing else in it changes.
 pub fn face(job: &FaceJob, progress: &Progress) -> Result<FaceReport> {
     let outputs = Outputs::new(Some(&job.output), job.preview.as_deref());
     let (document, options) = open(job, &outputs, progress)?;
     let picture = job.preview.as_ref().map(|_| titled(PreviewOptions::default(), &job.input));
     let work = || {
-        let loaded = Loaded::new(&document, &options)?;
-        let (shapes, sheet) = face_and_sheet(&loaded.head(), &options, picture.as_ref(), &progress.span(0.1, 0.9))?;
+        if job.open {
+            let (glb, report) = open_document(&document, None, &options, &progress.span(0.1, 0.8))?;
+            let draw = |picture| {
+                let (document, options) =
+                    (sinew_formats::read_bytes("opened.glb", glb.clone())?, FaceOptions::default());
+                Loaded::new(&document)?.painted(&mut Vec::new(), |model| {
+                    crate::preview_painted(
+                        &model,
+                        &OPENED_MIXES.map(String::from),
+                        &options,
+                        picture,
+                        &progress.span(0.8, 0.95),
+                    )
+                })
+            };
+            let sheet = picture.as_ref().map(draw).transpose()?;
+            return Ok((glb, sheet, report));
+        }
+        let loaded = Loaded::new(&document)?;
+        let (shapes, sheet) =
+            face_and_sheet(&loaded.model().head(), &options, picture.as_ref(), &progress.span(0.1, 0.9))?;
         progress.report(0.9, "writing")?;
         Ok((document.with_morphs(&shapes.new_morphs())?, sheet, shapes.report))
     };
@@ -110,6 +118,23 @@ pub fn face(job: &FaceJob, progress: &Progress) -> Result<FaceReport> {
     outputs.write(&glb, &sheet.map(|sheet| sheet.to_png()).unwrap_or_default())?;
     report.warnings.splice(0..0, document.warnings);
     finished(progress).map(|()| report)
+}
+
+/// A GLB of a document with its face opened and shaped.
+pub(super) fn open_document(
+    document: &Document,
+    frame: Option<sinew_core::Frame>,
+    options: &FaceOptions,
+    progress: &Progress,
+) -> Result<(Vec<u8>, FaceReport)> {
+    let mut warnings = Vec::new();
+    let open = |model: Model| {
+        crate::open_face(&Model { frame: frame.or(model.frame), ..model }, options, &progress.span(0.1, 0.9))
+    };
+    let crate::OpenFace { model, mut shapes } = Loaded::new(document)?.painted(&mut warnings, open)?;
+    progress.report(0.9, "writing")?;
+    shapes.report.warnings.splice(0..0, warnings);
+    Ok((document.with_copy(&model.copy, model.skin.as_ref(), &shapes.new_morphs())?, shapes.report))
 }
 
 /// Adds the shapes to a character that has just been rigged. One with no face keeps its rig, and gets a warning.
@@ -120,8 +145,8 @@ pub(super) fn add_to_rig(
     options: &FaceOptions,
     progress: &Progress,
 ) -> Result<Vec<u8>> {
-    let loaded = Loaded::new(source, options)?;
-    let head = Head { skeleton: Some(&rig.skeleton), frame: Some(rig.report.frame), ..loaded.head() };
+    let loaded = Loaded::new(source)?;
+    let head = Head { skeleton: Some(&rig.skeleton), frame: Some(rig.report.frame), ..loaded.model().head() };
     match crate::face(&head, options, progress) {
         Ok(mut shapes) => {
             let glb = sinew_formats::read_bytes("rigged.glb", glb)?.with_morphs(&shapes.new_morphs())?;
@@ -145,9 +170,15 @@ pub fn preview_face(job: &FacePreviewJob, progress: &Progress) -> Result<Vec<Str
         job.capture.as_ref().map(|(path, start)| Ok::<_, Error>((read_capture(path)?, *start))).transpose()?;
     let (document, options) = open(&job.face, &outputs, progress)?;
     let (picture, drawing) = (titled(job.picture.clone(), input), progress.span(0.1, 0.95));
-    let png = Loaded::new(&document, &options).and_then(|loaded| match &capture {
-        Some((capture, start)) => crate::play_capture(&loaded.head(), (capture, *start), &options, &picture, &drawing),
-        None => Ok(crate::preview_face(&loaded.head(), &job.view, &options, &picture, &drawing)?.to_png()),
+    let png = Loaded::new(&document).and_then(|loaded| match &capture {
+        Some((capture, start)) => {
+            crate::play_capture(&loaded.model().head(), (capture, *start), &options, &picture, &drawing)
+        }
+        None if job.painted => loaded.painted(&mut Vec::new(), |model| {
+            let mixes = if let FaceView::Mixes(mixes) = &job.view { &mixes[..] } else { &[] };
+            Ok(crate::preview_painted(&model, mixes, &options, &picture, &drawing)?.to_png())
+        }),
+        None => Ok(crate::preview_face(&loaded.model().head(), &job.view, &options, &picture, &drawing)?.to_png()),
     });
     outputs.write(&[], &png.map_err(about(input))?)?;
     finished(progress)?;
@@ -168,8 +199,13 @@ fn on_shapes<T>(
     job: impl FnOnce(&Head) -> Result<T>,
 ) -> Result<Option<T>> {
     let run = || {
-        let loaded = Loaded::new(document, &FaceOptions::default())?;
-        loaded.morphs.iter().any(|morph| Shape::spelled(&morph.name).is_some()).then(|| job(&loaded.head())).transpose()
+        let loaded = Loaded::new(document)?;
+        loaded
+            .morphs
+            .iter()
+            .any(|morph| Shape::spelled(&morph.name).is_some())
+            .then(|| job(&loaded.model().head()))
+            .transpose()
     };
     run().or_else(|error| match error {
         Error::InvalidInput(cause) => {
@@ -188,6 +224,21 @@ pub(super) fn check(
 ) -> Result<Option<FaceCheck>> {
     let options = with_edits(&FaceOptions::default(), edits)?;
     on_shapes(document, warnings, |head| crate::check_face(head, &options, progress))
+}
+
+/// The finding for a head whose eyes are painted or whose lips are sealed.
+pub(super) fn check_sealed(
+    document: &Document,
+    edits: &Edits,
+    progress: &Progress,
+) -> Result<Option<sinew_check::Finding>> {
+    let options = with_edits(&FaceOptions::default(), edits)?;
+    let find = |model: Model| crate::find_sealed(&model, &options, progress);
+    match Loaded::new(document).and_then(|loaded| loaded.painted(&mut Vec::new(), find)) {
+        Ok(sealed) => Ok(sinew_check::sealed_face(sealed.eyes, sealed.mouth)),
+        Err(Error::InvalidInput(_)) => Ok(None),
+        Err(error) => Err(error),
+    }
 }
 
 /// The sheet of a file that has shapes and nothing else to show.

@@ -3,6 +3,8 @@
 
 mod bake;
 mod face;
+mod lods;
+mod model;
 mod motion;
 mod names;
 mod outputs;
@@ -16,6 +18,7 @@ use std::path::{Path, PathBuf};
 
 pub use bake::{BakeJob, BakeReport, bake};
 pub use face::{FaceJob, FacePreviewJob, face, preview_face, read_capture};
+pub use lods::{LodJob, level_path, lods};
 pub use motion::{ClipFile, FollowJob, MotionFiles, RetargetJob, follow, read_clip_files, retarget};
 pub use names::JointWishes;
 pub use reel::{FirstFrameJob, PlayJob, first_frame, play};
@@ -45,7 +48,11 @@ pub fn check_with_edits(input: &Path, edits: Option<&PathBuf>, progress: &Progre
     let mut report = crate::check(&document.mesh, rig, &progress.span(0.2, 0.7)).map_err(about(input))?;
     report.warnings.clone_from(&document.warnings);
     report.face =
-        face::check(&document, &edits, &mut report.warnings, &progress.span(0.7, 1.0)).map_err(about(input))?;
+        face::check(&document, &edits, &mut report.warnings, &progress.span(0.7, 0.85)).map_err(about(input))?;
+    report
+        .mesh
+        .findings
+        .extend(face::check_sealed(&document, &edits, &progress.span(0.85, 1.0)).map_err(about(input))?);
     finished(progress)?;
     Ok(report)
 }

@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use sinew_core::{Error, Progress, Result};
 use sinew_formats::Document;
 
-use super::{Outputs, about, deliver, face, motion, read_edits, read_for};
-use crate::{FaceOptions, GaitOptions, Report, Rig, RigOptions};
+use super::{Outputs, about, deliver, face, lods::LevelFiles, motion, read_edits, read_for};
+use crate::{FaceOptions, GaitOptions, LodOptions, Report, Rig, RigOptions};
 
 /// What to do with a file that already has a rig.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,6 +39,10 @@ pub struct RigJob {
     pub prefix: Option<PathBuf>,
     /// How the 52 face shapes are made, if they are wanted. The edits' `face` takes the place of its own.
     pub face: Option<FaceOptions>,
+    /// Whether a painted, sealed face is opened for those, which changes the mesh. It needs `face`, and a face.
+    pub open: bool,
+    /// The levels of detail to write beside the output, if any are wanted.
+    pub lods: Option<LodOptions>,
     /// How an idle and gaits are made, if they are wanted.
     pub gaits: Option<GaitOptions>,
     /// Everything else.
@@ -58,6 +62,8 @@ impl RigJob {
             skeleton: None,
             prefix: None,
             face: None,
+            open: false,
+            lods: None,
             gaits: None,
             options,
         }
@@ -67,6 +73,10 @@ impl RigJob {
 /// Rigs a file and writes it as a GLB.
 pub fn rig(job: &RigJob, progress: &Progress) -> Result<Report> {
     job.options.validate()?;
+    job.lods.iter().try_for_each(LodOptions::validate)?;
+    if job.open && job.face.is_none() {
+        return Err(Error::InvalidArgument("a face is only opened for its shapes, so ask for those too".into()));
+    }
     let outputs = Outputs::new(Some(&job.output), job.preview.as_deref());
     outputs.check(job.edits.iter().chain(&job.skeleton).chain(&job.prefix).chain([&job.input]))?;
     outputs.check(&job.options.networks.weights)?;
@@ -81,20 +91,44 @@ pub fn rig(job: &RigJob, progress: &Progress) -> Result<Report> {
     let shaping =
         job.face.as_ref().map(|own| own.validate().and_then(|()| face::with_edits(own, &options.edits))).transpose()?;
     let document = read_for(&outputs, &job.input, progress)?;
-    let rigged_by = if shaping.is_some() { 0.5 } else { 0.85 };
+    let mut levels = LevelFiles::new(&job.output, job.lods.as_ref());
+    let given = job.edits.iter().chain(&job.skeleton).chain(&job.prefix).chain(&job.options.networks.weights);
+    levels.check(given.chain(&document.sources).chain([&job.input]), job.preview.as_deref())?;
+    let shaped_by = if job.lods.is_some() { 0.6 } else { 0.85 };
+    let rigged_by = if shaping.is_some() { 0.5 * shaped_by } else { shaped_by };
     let rigged = rig_document(&document, job.existing, options, &progress.span(0.1, rigged_by));
     let (mut rig, mut glb) = rigged.map_err(about(&job.input))?;
     if let Some(options) = &shaping {
-        glb = face::add_to_rig(&document, &mut rig, glb, options, &progress.span(rigged_by, 0.85))
-            .map_err(about(&job.input))?;
+        let progress = progress.span(rigged_by, shaped_by);
+        glb = match job.open {
+            true => open_rigged(&mut rig, glb, options, &progress),
+            false => face::add_to_rig(&document, &mut rig, glb, options, &progress),
+        }
+        .map_err(about(&job.input))?;
     }
     if let Some(options) = &job.gaits {
-        glb = motion::add_gaits(&mut rig, glb, options, &progress.span(0.85, 0.85)).map_err(about(&job.input))?;
+        glb = motion::add_gaits(&mut rig, glb, options, &progress.span(shaped_by, shaped_by))
+            .map_err(about(&job.input))?;
+    }
+    if let Some(options) = &job.lods {
+        let rigged = sinew_formats::read_bytes("rigged.glb", glb.clone())?;
+        let made = levels.make(&rigged, Some(rig.report.frame), options, &progress.span(shaped_by, 0.85));
+        let (split, mut report) = made.map_err(about(&job.input))?;
+        rig.report.warnings.append(&mut report.warnings);
+        (glb, rig.report.lods) = (split.unwrap_or(glb), Some(report));
     }
     let Rig { skeleton, skin, report } = rig;
     let rig = (&document.mesh, &skeleton, &skin);
-    deliver(&outputs, (&job.input, &glb), rig, Some(report.frame), &progress.span(0.85, 1.0))?;
+    levels.write_with(|| deliver(&outputs, (&job.input, &glb), rig, Some(report.frame), &progress.span(0.85, 1.0)))?;
     Ok(report)
+}
+
+fn open_rigged(rig: &mut Rig, glb: Vec<u8>, options: &FaceOptions, progress: &Progress) -> Result<Vec<u8>> {
+    let rigged = sinew_formats::read_bytes("rigged.glb", glb)?;
+    let (glb, mut report) = face::open_document(&rigged, Some(rig.report.frame), options, progress)?;
+    rig.report.warnings.append(&mut report.warnings);
+    rig.report.face = Some(report);
+    Ok(glb)
 }
 
 fn rig_document(

@@ -1,6 +1,6 @@
 //! Scores Sinew against artists' rigs.
 
-mod measures;
+pub mod measures;
 mod repose;
 mod trial;
 

@@ -1,0 +1,177 @@
+//! Cuts lips apart, and lines the mouth behind them.
+
+use glam::{Vec2, Vec3, vec3};
+use sinew_core::Result;
+use sinew_derived::{Home, Origin, Vertex};
+use sinew_face::{Space, ramp, steps};
+
+use super::{
+    Materials,
+    patch::{Patch, grid},
+};
+use crate::find::lips::SealedLips;
+
+/// Columns of the lining along each lip.
+const COLUMNS: usize = 17;
+/// Each ring of the lining: its share of the way back to the throat, its height and its width.
+const RINGS: [[f32; 3]; 5] = [[0.0, 0.9, 1.03], [0.15, 1.15, 1.15], [0.5, 1.2, 1.2], [0.85, 0.9, 0.9], [1.0, 0.0, 0.5]];
+
+/// The space behind a pair of lips, in which teeth and a tongue have to fit.
+pub struct Cavity {
+    /// Its origin is the middle of the lips.
+    pub space: Space,
+    shell: u32,
+    /// Half the distance between the corners, and how far they are behind the middle.
+    pub half_width: f32,
+    pub sweep: f32,
+    /// How much the mouth rises for each unit back, as a muzzle's does.
+    pub slope: f32,
+    /// The thickness of the lips, and the height of a row of teeth with its gum.
+    pub lip: f32,
+    pub height: f32,
+    /// From the lips to the throat.
+    pub depth: f32,
+    pub muzzle: f32,
+    /// The part that it is in, and the vertices that its upper and its lower half ride on.
+    pub part: usize,
+    pub riders: [Origin; 2],
+}
+
+impl Cavity {
+    /// Cuts the lips, and adds the lining.
+    pub fn open(patch: &mut Patch, lips: &SealedLips, shell: u32, gap: f32) -> Result<Option<Self>> {
+        let (shot, line) = (&lips.shot, &lips.line);
+        let slit = patch.slit(shot, line.ends, |x| line.middle(x), gap)?;
+        let room = (line.centre().y - lips.chin).max(0.1);
+        let spot = |rise: f32| shot.spots.near(line.centre() + rise * Vec2::Y).or(shot.spots.near(line.centre()));
+        let is_lip =
+            |at: Vec2| line.across(at.x).abs() < 0.6 && (0.015..0.05).contains(&(at.y - line.middle(at.x)).abs());
+        let sample = shot.typical(is_lip).and_then(|cell| shot.spots.get(cell));
+        let (Some(above), Some(below), Some(sample)) = (spot(0.3), spot(-0.6 * room), sample) else { return Ok(None) };
+
+        let space = Space { origin: shot.on_skin(line.centre()), ..shot.lens.space };
+        let [right, left] = [0, slit.upper.len() - 1].map(|at| space.local(patch.at(slit.upper[at])));
+        let (half_width, corner) = ((0.5 * (left.x - right.x)).max(0.05), left.midpoint(right));
+        let (sweep, size) = ((-corner.z).max(0.0), (2.0 * half_width).clamp(0.45, 1.2));
+        let part = patch.scene.part(sample.triangle);
+        let rider = |spot: crate::shot::Spot| {
+            let own = if patch.scene.part(spot.triangle) == part { spot } else { sample };
+            Origin::riding(patch.scene.origin(own).nearest())
+        };
+        let cavity = Self {
+            space,
+            shell,
+            half_width,
+            sweep,
+            slope: corner.y / sweep.max(0.1) * ramp(sweep / half_width, 0.8, 1.5),
+            lip: (0.11 * size).min(0.25 * room),
+            height: (0.24 * size).min(0.5 * room),
+            depth: (1.2 * size).max(1.25 * sweep),
+            muzzle: lips.muzzle,
+            part,
+            riders: [rider(above), rider(below)],
+        };
+        let look = patch.scene.origin(sample);
+        let inner = [(&slit.upper, 1.0), (&slit.lower, -1.0)]
+            .map(|(edge, way)| cavity.inner_edge(patch, lips, edge, way * gap));
+        let corners =
+            [0, COLUMNS - 1].map(|column| patch.add_node(space.world(inner[0][column].midpoint(inner[1][column]))));
+        let mut sides: Vec<[u32; 2]> = Vec::new();
+        for (jaw, (edge, inner)) in [&slit.upper, &slit.lower].into_iter().zip(inner).enumerate() {
+            let mut ring: Vec<u32> = inner[1..COLUMNS - 1].iter().map(|&at| patch.add_node(space.world(at))).collect();
+            ring.insert(0, corners[0]);
+            ring.push(corners[1]);
+            cavity.add_lip(patch, lips, (edge, &ring), look, jaw);
+            cavity.add_lining(patch, &ring, jaw, &mut sides);
+        }
+        Ok(Some(cavity))
+    }
+
+    /// A point, drawn in as far as it has to be to stay `margin` under the skin.
+    pub fn inside(&self, patch: &Patch, at: Vec3, margin: f32) -> Vec3 {
+        let z = at.z.clamp(-0.7 * self.depth, -0.35 * self.depth);
+        let from = vec3(0.0, -self.slope * z, z);
+        let (way, length) = (at - from).normalize_and_length();
+        let hit = patch.scene.trace(self.space.world(from), self.space.world(at + way * margin), Some(self.shell));
+        hit.map_or(at, |(_, share)| from + way * (share * (length + margin) - margin).max(0.3 * share * length))
+    }
+
+    /// Where a lip turns into the lining: straight in from the cut, smoothed, at evenly spaced columns.
+    fn inner_edge(&self, patch: &Patch, lips: &SealedLips, edge: &[u32], rise: f32) -> Vec<Vec3> {
+        let (lens, line) = (lips.shot.lens, &lips.line);
+        let cut: Vec<Vec3> = edge.iter().map(|&node| lens.local(patch.at(node))).collect();
+        let column = |x: f32| {
+            let near = cut.iter().filter(|at| (at.x - x).abs() < line.width() / COLUMNS as f32).map(|at| at.z);
+            let depth = near.fold(lips.shot.depths.at(Vec2::new(x, line.middle(x))), f32::min);
+            self.space.local(lens.world(vec3(
+                x,
+                line.middle(x) + 2.0 * rise,
+                (depth - 0.5 * self.lip).max(0.5 * depth),
+            )))
+        };
+        steps(line.ends[0], line.ends[1], COLUMNS).map(column).collect()
+    }
+
+    /// The inside of a lip, in the lip's own colour, between the cut and the lining's first ring.
+    fn add_lip(&self, patch: &mut Patch, lips: &SealedLips, (edge, ring): (&[u32], &[u32]), look: Origin, jaw: usize) {
+        let origins = patch.origins(|node| edge.contains(&node));
+        let x = |node: u32| lips.shot.lens.local(patch.at(node)).x;
+        let normal = self.space.axes * vec3(0.0, [-0.9, 0.9][jaw], 0.44);
+        let vertex = |&node: &u32| {
+            let nearest = edge.iter().min_by(|a, b| (x(**a) - x(node)).abs().total_cmp(&(x(**b) - x(node)).abs()));
+            let mut vertex = Vertex::new(Vec3::ZERO, nearest.and_then(|own| origins.get(own)).copied().unwrap_or(look));
+            (vertex.look, vertex.normal) = (look, normal.normalize());
+            (vertex, node)
+        };
+        let vertices: Vec<_> = edge.iter().chain(ring).map(vertex).collect();
+        let (mut triangles, [mut outer, mut inner], first) = (Vec::new(), [0, 0], edge.len());
+        while outer + 1 < edge.len() || inner + 1 < ring.len() {
+            let is_outer = inner + 1 == ring.len() || outer + 1 < edge.len() && x(edge[outer + 1]) < x(ring[inner + 1]);
+            triangles
+                .push([outer, first + inner, if is_outer { outer + 1 } else { first + inner + 1 }].map(|at| at as u32));
+            *(if is_outer { &mut outer } else { &mut inner }) += 1;
+        }
+        triangles.iter_mut().filter(|_| jaw == 1).for_each(|triangle| triangle.swap(1, 2));
+        patch.add(Home::new(self.part, None), vertices, &triangles);
+    }
+
+    /// The roof of the mouth or its floor. The first to be made leaves the nodes that they share in `sides`.
+    fn add_lining(&self, patch: &mut Patch, ring: &[u32], jaw: usize, sides: &mut Vec<[u32; 2]>) {
+        let mut nodes = ring.to_vec();
+        let (front, way): (Vec<Vec3>, f32) =
+            (ring.iter().map(|&node| self.space.local(patch.at(node))).collect(), [1.0, -1.0][jaw]);
+        for (row, [back, height, width]) in RINGS.into_iter().enumerate() {
+            for (column, (&from, t)) in front.iter().zip(steps(-1.0, 1.0, COLUMNS)).enumerate() {
+                let z = (from.z - 0.2 * self.lip) * (1.0 - back) - self.depth * back;
+                let level = from.y * (1.0 - back) - self.slope * z * back;
+                let x = from.x * (1.0 - back) * width + t * self.half_width.max(0.22) * back * width;
+                let at = vec3(x, level + way * height * self.height * (1.0 - t * t).max(0.0).powf(0.3), z);
+                let (is_shared, number) =
+                    (height == 0.0 || column % (COLUMNS - 1) == 0, (row * COLUMNS + column) as u32);
+                let known = sides.iter().find(|side| side[0] == number).map(|side| side[1]);
+                let node =
+                    known.unwrap_or_else(|| patch.add_node(self.space.world(self.inside(patch, at, 0.45 * self.lip))));
+                sides.extend(is_shared.then_some([number, node]));
+                nodes.push(node);
+            }
+        }
+        let mut triangles = grid(COLUMNS, RINGS.len() + 1);
+        triangles.iter_mut().filter(|_| jaw == 0).for_each(|triangle| triangle.swap(1, 2));
+        self.add(patch, (Materials::Mouth, jaw), &nodes, &triangles);
+    }
+
+    /// Adds a smooth surface of a new material, which goes with the skull (0) or the jaw (1).
+    pub fn add(&self, patch: &mut Patch, (material, jaw): (Materials, usize), nodes: &[u32], triangles: &[[u32; 3]]) {
+        let mut sums = rustc_hash::FxHashMap::<u32, Vec3>::default();
+        for corners in triangles.iter().map(|own| own.map(|corner| nodes[corner as usize])) {
+            let [a, b, c] = corners.map(|node| self.space.local(patch.at(node)));
+            corners.into_iter().for_each(|node| *sums.entry(node).or_default() += (b - a).cross(c - a));
+        }
+        let vertex = |&node: &u32| {
+            let mut vertex = Vertex::new(Vec3::ZERO, self.riders[jaw]);
+            vertex.normal = self.space.axes * sums.get(&node).map_or(Vec3::Z, |sum| sum.normalize_or(Vec3::Z));
+            (vertex, node)
+        };
+        patch.add(Home::new(self.part, Some(material as usize)), nodes.iter().map(vertex), triangles);
+    }
+}

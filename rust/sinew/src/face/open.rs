@@ -1,0 +1,163 @@
+//! The job that opens a sealed, painted face and then makes its shapes.
+
+use glam::{Vec3, vec3};
+use serde::Serialize;
+use sinew_core::{Mesh, Progress, Result};
+use sinew_derived::{Derived, Home, Origin, Vertex};
+use sinew_face::{Displacement, PartKind};
+use sinew_morphs::{Morph, Shape};
+use sinew_open::{Contours, Opened, Survey};
+
+use super::{FaceOptions, FaceShapes, Head, PartReport, head::Found, known_of, make};
+use crate::{Model, Remeshed, space::Space};
+
+/// Shapes are made on what lies within this many eye distances of the head's middle, which saves a dense body's time.
+const HEAD_REACH: f32 = 4.0;
+
+/// A character whose face has been opened.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct OpenFace {
+    /// The new mesh, with the source's weights and shapes.
+    pub model: Remeshed,
+    /// The face's shapes, on that mesh.
+    pub shapes: FaceShapes,
+}
+
+/// What of a face is sealed or only painted, and where.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SealedReport {
+    /// Whether the eyes are.
+    pub eyes: bool,
+    /// Whether the mouth is.
+    pub mouth: bool,
+    /// The upper and lower lid of the left eye, and then of the right, each from the character's right to its left.
+    pub lids: [[Vec<Vec3>; 2]; 2],
+    /// The line between the lips.
+    pub lips: Vec<Vec3>,
+}
+
+impl SealedReport {
+    fn new(survey: &Survey, space: Space) -> Self {
+        let Contours { lids, lips, .. } = survey.contours();
+        let mut report = Self { eyes: survey.lacks_eyes(), mouth: survey.lacks_mouth(), lids, lips };
+        report.points_mut().for_each(|point| *point = space.restore_point(*point));
+        report
+    }
+
+    /// Every point of its lines.
+    pub fn points_mut(&mut self) -> impl Iterator<Item = &mut Vec3> {
+        self.lids.iter_mut().flatten().chain([&mut self.lips]).flatten()
+    }
+}
+
+/// Surveys a model in its working space.
+pub(super) fn with_survey<T>(
+    model: &Model,
+    options: &FaceOptions,
+    progress: &Progress,
+    then: impl FnOnce(&Survey, Space) -> Result<T>,
+) -> Result<T> {
+    options.validate()?;
+    let space = model.checked()?;
+    let (mesh, mut known) = (space.mesh(model.mesh), known_of(&model.head(), space, options)?);
+    let mut survey = Survey::new(&mesh, model.paint, &known, progress)?;
+    if let Some(edits) = known.edits.with_mirror_images(survey.space()) {
+        known.edits = edits;
+        survey = Survey::new(&mesh, model.paint, &known, progress)?;
+    }
+    then(&survey, space)
+}
+
+/// Says whether a head needs [`open_face`], and where that would cut. A mesh with no face gets an error.
+pub fn find_sealed(model: &Model, options: &FaceOptions, progress: &Progress) -> Result<SealedReport> {
+    with_survey(model, options, progress, |survey, space| Ok(SealedReport::new(survey, space)))
+}
+
+/// Gives painted eyes lids and a gaze, and sealed lips a mouth, and then makes the 52 shapes.
+///
+/// Eyes or a mouth that the head has are left as they are. A mesh with no face gets [`crate::Error::InvalidInput`].
+pub fn open_face(model: &Model, options: &FaceOptions, progress: &Progress) -> Result<OpenFace> {
+    let open = |survey: &Survey, space: Space| {
+        let opened = survey.open(&progress.span(0.3, 0.4))?;
+        Ok((opened, survey.space(), space, SealedReport::new(survey, space), survey.warnings.clone()))
+    };
+    let (Opened { copy, shapes, edits, .. }, face, space, sealed, mut warnings) =
+        with_survey(model, options, &progress.span(0.0, 0.3), open)?;
+    let middle = face.world(vec3(0.0, -0.4, -0.8));
+    let head = crop(&copy.mesh, |point| point.distance(middle) < HEAD_REACH * face.unit);
+    let (head, remeshed) = (space.restore_copy(head), Remeshed::new(model, space.restore_copy(copy), model.skin));
+
+    let mut options = options.clone();
+    if sealed.eyes || sealed.mouth {
+        let own = edits.moved(|point| space.restore_point(point), |direction| direction);
+        (options.up, options.forward, options.edits.frame, options.reuse) = (None, None, own.frame, false);
+        own.pins.iter().for_each(|pin| options.edits.set_pin(pin.landmark, pin.position));
+        options.edits.parts.extend(own.parts);
+        // Shapes that were made for the sealed skin would leave the new parts behind.
+        let is_remade = |shape: Shape| {
+            if shape.name().starts_with("eye") {
+                sealed.eyes
+            } else {
+                sealed.mouth && !shape.name().starts_with("brow")
+            }
+        };
+        Shape::all().for_each(|shape| options.overwrite[shape.index()] |= is_remade(shape));
+        let replaced = model.morphs.iter().filter(|morph| Shape::named(&morph.name).is_some_and(is_remade)).count();
+        warnings.extend(
+            (replaced > 0).then(|| format!("{replaced} of its shapes were for the sealed face, and are made again")),
+        );
+    } else {
+        warnings.push("the head has eyes and a mouth of its own, so nothing is cut".into());
+    }
+    let count = remeshed.copy.vertices.len();
+    let (morphs, normals) = (head.carry(&remeshed.morphs, count), head.normals(&remeshed.copy.normals(model.normals)));
+    let cropped = Head { mesh: &head.mesh, morphs: &morphs, normals: &normals, ..model.head() };
+    let found = Found::new(&cropped, &options, &progress.span(0.4, 0.55))?;
+    let mut ready = [const { None }; Shape::COUNT];
+    let scale = found.space.scale() / space.scale();
+    for (shape, own) in shapes {
+        let offsets = head.carry(&[Morph::new("", own.offsets)], count).remove(0).offsets;
+        ready[shape.index()] =
+            Some(Displacement { offsets: offsets.into_iter().map(|at| (at.0, at.1 * scale)).collect() });
+    }
+    let mut shapes = uncropped(make(&found, &cropped, &options, ready, &progress.span(0.55, 1.0))?, &head, count);
+    shapes.report.warnings.splice(0..0, warnings);
+    shapes.report.opened = Some(sealed);
+    Ok(OpenFace { model: remeshed, shapes })
+}
+
+/// The triangles that have a corner which passes a test.
+fn crop(mesh: &Mesh, is_kept: impl Fn(Vec3) -> bool) -> Derived {
+    let (mut cropped, mut scratch) = (Derived::default(), Vec::new());
+    let vertex = |index: u32| Vertex::new(mesh.positions[index as usize], Origin::vertex(index));
+    for (number, part) in mesh.parts.iter().enumerate() {
+        let mut triangles = mesh.triangles[part.triangles.clone()].to_vec();
+        triangles.retain(|corners| corners.iter().any(|&corner| is_kept(mesh.positions[corner as usize])));
+        cropped.add_part(mesh, Home::new(number, None), &triangles, vertex, &mut scratch);
+    }
+    cropped
+}
+
+/// Shapes of a cropped head, for all `count` vertices.
+fn uncropped(
+    FaceShapes { mut morphs, parts: own, mut report }: FaceShapes,
+    head: &Derived,
+    count: usize,
+) -> FaceShapes {
+    let whole = |vertex: u32| head.vertices[vertex as usize].place.nearest();
+    for offsets in morphs.iter_mut().flat_map(|morph| [&mut morph.offsets, &mut morph.normals]) {
+        offsets.iter_mut().for_each(|at| at.0 = whole(at.0));
+        offsets.sort_unstable_by_key(|at| at.0);
+    }
+    if count > own.len() && report.parts.last().is_none_or(|part| part.kind != PartKind::Body) {
+        report.parts.push(PartReport { kind: PartKind::Body, side: "centre", vertices: 0 });
+    }
+    let last = report.parts.len() - 1;
+    report.parts[last].vertices += count - own.len();
+    report.vertices = count;
+    let mut parts = vec![last as u8; count];
+    own.into_iter().zip(0..).for_each(|(part, vertex)| parts[whole(vertex) as usize] = part);
+    FaceShapes { morphs, parts, report }
+}
