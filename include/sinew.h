@@ -43,7 +43,7 @@
 #include <stdint.h>
 
 // Counts additions to this header. Nothing in it is ever changed or removed.
-#define SINEW_API_VERSION 7
+#define SINEW_API_VERSION 8
 
 // In `SinewLibraryInfo.features`: the library runs jobs. The small build for players only loads and steps
 // characters, and returns `SINEW_STATUS_UNSUPPORTED` from every function that starts a job.
@@ -795,6 +795,8 @@ typedef struct SinewSummary {
     uint32_t fell_back;
     // The clips that `sinew_job_get_new_clip` gives.
     size_t clip_count;
+    // The meshes that `sinew_job_get_copy` gives.
+    size_t copy_count;
 } SinewSummary;
 
 // A joint in a humanoid's T-pose.
@@ -823,6 +825,8 @@ typedef struct SinewMorph {
     const uint32_t *vertices;
     // Where its part starts among the mesh's vertices.
     size_t first_vertex;
+    // What it adds to the unit normal of each of those vertices, for a copy of the mesh to keep. Optional.
+    const float *normals;
 } SinewMorph;
 
 // What else is known of a head, and how its shapes are made.
@@ -904,6 +908,106 @@ typedef struct SinewFacePart {
     // How many vertices it has.
     size_t vertex_count;
 } SinewFacePart;
+
+// A part's base colour.
+typedef struct SinewMaterial {
+    // `sizeof` this struct.
+    size_t size;
+    // Its texture as sRGB bytes, or null. The first row is the one at v = 0, whichever way up your engine has that.
+    const uint8_t *pixels;
+    // Up to 16,384. A side of 2,048 is enough.
+    uint32_t width;
+    // Up to 16,384.
+    uint32_t height;
+    // Bytes for each pixel: 3 for red, green and blue, or 4 with one that is ignored. Results have 4, and are opaque.
+    uint32_t channels;
+    // Linear red, green and blue, which multiply the texture and the vertices' colours.
+    float colour[3];
+    // From 0 to 1. It is ignored in input.
+    float roughness;
+} SinewMaterial;
+
+// What a mesh has besides its positions. Every array is optional.
+typedef struct SinewSurface {
+    // `sizeof` this struct.
+    size_t size;
+    // x, y and z of each vertex's normal.
+    const float *normals;
+    // u and v of each vertex. Levels of detail keep their seams.
+    const float *uvs;
+    // Linear red, green and blue of each vertex.
+    const float *colours;
+    // The mesh's blendshapes.
+    const struct SinewMorph *morphs;
+    // Up to 16,384.
+    size_t morph_count;
+    // One for each of the mesh's parts. A painted face is found in these, and levels of detail do not read them.
+    const struct SinewMaterial *materials;
+} SinewSurface;
+
+// One level of detail. Joints that it drops stay in the skeleton, and their weights go to their parents.
+typedef struct SinewLevel {
+    // `sizeof` this struct.
+    size_t size;
+    // The most triangles.
+    size_t triangle_count;
+    // The most joints that move one vertex, from 1 to 8, or zero for as many as the source has.
+    uint32_t influences;
+    // Nonzero to move the fingers with the hand.
+    uint32_t drop_fingers;
+    // Nonzero to give twist joints no weight.
+    uint32_t drop_twist;
+    // Nonzero to move the face's joints with the head. Its shapes stay.
+    uint32_t drop_face;
+} SinewLevel;
+
+// How to make levels of detail.
+typedef struct SinewLodOptions {
+    // `sizeof` this struct.
+    size_t size;
+    // The levels after the full mesh, each with fewer triangles than the last.
+    const struct SinewLevel *levels;
+    // Up to 7.
+    size_t level_count;
+    // Nonzero to put the head, and whatever else the shapes move, in parts of its own.
+    uint32_t split_head;
+} SinewLodOptions;
+
+// A point of the source mesh.
+typedef struct SinewOrigin {
+    // Three of its vertices.
+    uint32_t vertices[3];
+    // Their shares, which sum to one. They are all zero for a vertex that is wholly new.
+    float shares[3];
+} SinewOrigin;
+
+// Where one of a copy's parts belongs.
+typedef struct SinewPartOrigin {
+    // The source's part that it comes from, or that a new part is drawn with.
+    uint32_t part;
+    // Nonzero if it has a material of its own, which is in the copy's `surface` and is named in its `SinewPart`.
+    uint32_t new_material;
+    // Nonzero if it has been split off with the head. No shape then moves any other part.
+    uint32_t head;
+} SinewPartOrigin;
+
+// A changed copy of a mesh. All that it points to stays valid until the job is destroyed, and can be given to any job.
+typedef struct SinewCopy {
+    // `sizeof` this struct.
+    size_t size;
+    // Zero for the full mesh, or its level of detail.
+    size_t level;
+    // Its positions, triangles, joints and weights. Its parts cover it in order, and share no vertices.
+    const struct SinewMesh *mesh;
+    // Its normals, texture coordinates, colours and shapes. The materials of parts that are not new are plain white.
+    const struct SinewSurface *surface;
+    // For each vertex, the point whose weights and shapes it has.
+    const struct SinewOrigin *places;
+    // For each vertex, the point whose texture coordinates it has. Blend tangents and any other attributes by these.
+    const struct SinewOrigin *looks;
+    // One for each part.
+    const struct SinewPartOrigin *parts;
+} SinewCopy;
 
 // Scales, then rotates, then moves. It will never grow, so it has no size.
 typedef struct SinewTransform {
@@ -1503,6 +1607,48 @@ SinewStatus sinew_job_get_face_parts(struct SinewJob job,
 
 // Copies, for each vertex of the mesh, the index of its part in that list.
 SinewStatus sinew_job_get_vertex_parts(struct SinewJob job, uint8_t *parts, size_t capacity);
+
+// Starts to make levels of detail. The job gives a report and a copy for each level, after one of the full mesh if
+// the head is split off. The mesh's parts have to cover its triangles in order. `surface` may be null.
+SinewStatus sinew_lods_start(struct SinewContext context,
+                             const struct SinewMesh *mesh,
+                             const struct SinewSurface *surface,
+                             const struct SinewLodOptions *options,
+                             struct SinewJob *job);
+
+// Starts what `sinew lods` does, with the files' `input` and `output`. The job's report names each level's file.
+SinewStatus sinew_lods_file_start(struct SinewContext context,
+                                  const struct SinewFiles *files,
+                                  const struct SinewLodOptions *options,
+                                  struct SinewJob *job);
+
+// Starts to give painted eyes lids and sealed lips a mouth, and to make the 52 shapes. The job gives one copy, whose
+// shapes are the source's and the new ones, and all that `sinew_face_start` gives, for the copy's vertices.
+//
+// Shapes and normals come from `surface`, and not from the options. With no face it ends as
+// `SINEW_STATUS_INVALID_INPUT`.
+SinewStatus sinew_face_open_start(struct SinewContext context,
+                                  const struct SinewMesh *mesh,
+                                  const struct SinewSurface *surface,
+                                  const struct SinewFaceOptions *options,
+                                  struct SinewJob *job);
+
+// Starts what `sinew face --open` does, as `sinew_face_file_start` does without it.
+SinewStatus sinew_face_open_file_start(struct SinewContext context,
+                                       const struct SinewFiles *files,
+                                       const struct SinewFaceOptions *options,
+                                       struct SinewJob *job);
+
+// Starts to find out whether a head needs opening. The job's report says so under `sealed`, with the lines that would
+// be cut and the landmarks that correct them.
+SinewStatus sinew_face_find_sealed_start(struct SinewContext context,
+                                         const struct SinewMesh *mesh,
+                                         const struct SinewSurface *surface,
+                                         const struct SinewFaceOptions *options,
+                                         struct SinewJob *job);
+
+// Describes one of the summary's `copy_count` copies. Set `copy->size` first.
+SinewStatus sinew_job_get_copy(struct SinewJob job, size_t index, struct SinewCopy *copy);
 
 // Fills options with their defaults. Pass `sizeof *options`.
 SinewStatus sinew_bake_options_default(struct SinewBakeOptions *options, size_t size);

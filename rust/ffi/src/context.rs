@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Counts additions to this header. Nothing in it is ever changed or removed.
-pub const SINEW_API_VERSION: u32 = 7;
+pub const SINEW_API_VERSION: u32 = 8;
 
 /// In `SinewLibraryInfo.features`: the library runs jobs. The small build for players only loads and steps
 /// characters, and returns `SINEW_STATUS_UNSUPPORTED` from every function that starts a job.

@@ -15,6 +15,7 @@ pub mod instances;
 pub mod jobs;
 pub mod motion;
 pub mod options;
+pub mod remesh;
 pub mod results;
 pub mod shapes;
 pub mod springs;

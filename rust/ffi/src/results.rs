@@ -11,6 +11,7 @@ use crate::{
     jobs::SinewJob,
     memory::{self, Growable},
     motion::OwnedClip,
+    remesh::OwnedCopy,
     status::{Failure, Result, SinewStatus},
     types::SinewJoint,
 };
@@ -55,6 +56,8 @@ pub struct SinewSummary {
     pub fell_back: u32,
     /// The clips that `sinew_job_get_new_clip` gives.
     pub clip_count: usize,
+    /// The meshes that `sinew_job_get_copy` gives.
+    pub copy_count: usize,
 }
 
 unsafe impl Growable for SinewSummary {
@@ -85,6 +88,7 @@ pub(crate) struct Output {
     pub png: Option<Vec<u8>>,
     pub face: Option<FaceOutput>,
     pub take: Option<Take>,
+    pub copies: Option<Vec<OwnedCopy>>,
     pub blob: Option<Vec<u8>>,
     pub clips: Option<Vec<Vec<SinewTransform>>>,
     pub new_clips: Option<Vec<OwnedClip>>,

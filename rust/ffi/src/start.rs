@@ -11,6 +11,7 @@ use crate::{
     memory,
     motion::MotionRequest,
     options::{SinewPreviewOptions, SinewRigOptions, SinewSkinOptions},
+    remesh::RemeshRequest,
     status::SinewStatus,
     types::{SinewFiles, SinewMesh},
 };
@@ -24,6 +25,7 @@ pub(crate) enum Request {
     Check(*const SinewMesh),
     Preview(*const SinewMesh, *const SinewPreviewOptions),
     Face(FaceRequest),
+    Remesh(RemeshRequest),
     Bake(*const SinewMesh, *const SinewBakeOptions),
     Untangle(*const SinewMesh, *const SinewClip, usize, *const SinewUntangleOptions),
     Motion(*const SinewMesh, MotionRequest),

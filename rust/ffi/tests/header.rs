@@ -19,6 +19,7 @@ fn the_committed_header_has_not_drifted() {
         "results",
         "humanoid",
         "face/mod",
+        "remesh",
         "bones",
         "collision",
         "motion",

@@ -342,6 +342,7 @@ namespace Sinew.Native
         public uint device;
         public uint fell_back;
         public nuint clip_count;
+        public nuint copy_count;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -362,6 +363,7 @@ namespace Sinew.Native
         public nuint count;
         public uint* vertices;
         public nuint first_vertex;
+        public float* normals;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -417,6 +419,77 @@ namespace Sinew.Native
         public byte* kind;
         public byte* side;
         public nuint vertex_count;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct SinewMaterial
+    {
+        public nuint size;
+        public byte* pixels;
+        public uint width;
+        public uint height;
+        public uint channels;
+        public fixed float colour[3];
+        public float roughness;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct SinewSurface
+    {
+        public nuint size;
+        public float* normals;
+        public float* uvs;
+        public float* colours;
+        public SinewMorph* morphs;
+        public nuint morph_count;
+        public SinewMaterial* materials;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct SinewLevel
+    {
+        public nuint size;
+        public nuint triangle_count;
+        public uint influences;
+        public uint drop_fingers;
+        public uint drop_twist;
+        public uint drop_face;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct SinewLodOptions
+    {
+        public nuint size;
+        public SinewLevel* levels;
+        public nuint level_count;
+        public uint split_head;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct SinewOrigin
+    {
+        public fixed uint vertices[3];
+        public fixed float shares[3];
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct SinewPartOrigin
+    {
+        public uint part;
+        public uint new_material;
+        public uint head;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct SinewCopy
+    {
+        public nuint size;
+        public nuint level;
+        public SinewMesh* mesh;
+        public SinewSurface* surface;
+        public SinewOrigin* places;
+        public SinewOrigin* looks;
+        public SinewPartOrigin* parts;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -661,7 +734,7 @@ namespace Sinew.Native
     public static unsafe class Api
     {
         public const string LibraryName = "sinew";
-        public const uint ApiVersion = 7;
+        public const uint ApiVersion = 8;
         public const uint FeatureBake = 1;
         public const uint FeatureCuda = 2;
         public const uint Forever = 4294967295;
@@ -819,6 +892,24 @@ namespace Sinew.Native
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern SinewStatus sinew_job_get_vertex_parts(SinewJob job, byte* parts, nuint capacity);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern SinewStatus sinew_lods_start(SinewContext context, SinewMesh* mesh, SinewSurface* surface, SinewLodOptions* options, SinewJob* job);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern SinewStatus sinew_lods_file_start(SinewContext context, SinewFiles* files, SinewLodOptions* options, SinewJob* job);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern SinewStatus sinew_face_open_start(SinewContext context, SinewMesh* mesh, SinewSurface* surface, SinewFaceOptions* options, SinewJob* job);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern SinewStatus sinew_face_open_file_start(SinewContext context, SinewFiles* files, SinewFaceOptions* options, SinewJob* job);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern SinewStatus sinew_face_find_sealed_start(SinewContext context, SinewMesh* mesh, SinewSurface* surface, SinewFaceOptions* options, SinewJob* job);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern SinewStatus sinew_job_get_copy(SinewJob job, nuint index, SinewCopy* copy);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern SinewStatus sinew_bake_options_default(SinewBakeOptions* options, nuint size);

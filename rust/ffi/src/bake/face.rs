@@ -56,13 +56,13 @@ pub(super) unsafe fn prepare(space: Space, request: FaceRequest) -> Result<Work>
                 Ok(output::picture(&engine::preview_face(&head, &view, &own.options, &picture, progress)?))
             })
         }
-        FaceRequest::File(files, options) => {
+        FaceRequest::File(files, options, open) => {
             let (mut paths, source) = unsafe { (Paths::read(files)?, memory::read_or_default(options)?) };
             if source.morph_count > 0 || !source.normals.is_null() {
                 return Err(Failure::argument("a job on a file takes its morphs and normals from the file"));
             }
             let mut job = FaceJob::new(paths.require("input")?, paths.require("output")?);
-            (job.preview, job.edits) = (paths.take("preview"), paths.take("edits"));
+            (job.preview, job.edits, job.open) = (paths.take("preview"), paths.take("edits"), open);
             job.options = unsafe { face_options(Space::UNCHANGED, &source) }?;
             paths.refuse_the_rest()?;
             Box::new(move |progress| report(Space::UNCHANGED, &mut files::face(&job, progress)?))
@@ -89,17 +89,8 @@ struct Input {
 impl Input {
     unsafe fn read(space: Space, mesh: *const SinewMesh, options: *const SinewFaceOptions) -> Result<Self> {
         let (model, source) = unsafe { (input::model(space, mesh)?, memory::read_or_default(options)?) };
-        let (count, mut morphs) = (model.mesh.positions.len(), Vec::<Morph>::new());
-        let mut places = BTreeMap::new();
-        for own in unsafe { memory::read_each(source.morphs, within(source.morph_count, MAX_MORPHS, "morph_count")?) }?
-        {
-            let own = unsafe { morph(space, &own, count) }?;
-            let place = *places.entry(own.name.clone()).or_insert(morphs.len());
-            match morphs.get_mut(place) {
-                Some(earlier) => earlier.offsets.extend(own.offsets),
-                None => morphs.push(own),
-            }
-        }
+        let count = model.mesh.positions.len();
+        let morphs = unsafe { morphs(space, source.morphs, source.morph_count, count) }?;
         let normals =
             unsafe { read_array(source.normals.cast(), if source.turn_normals != 0 { count } else { 0 }, "normals") }?;
         let normals = normals.into_iter().map(|normal| turn(space, normal)).collect();
@@ -114,8 +105,38 @@ impl Input {
 }
 
 /// A direction in another space, at the same length.
-fn turn(space: Space, direction: Vec3) -> Vec3 {
+pub(super) fn turn(space: Space, direction: Vec3) -> Vec3 {
     space.point(direction) / space.scale()
+}
+
+/// Those that have one name are joined.
+pub(super) unsafe fn morphs(
+    space: Space,
+    first: *const SinewMorph,
+    count: usize,
+    vertices: usize,
+) -> Result<Vec<Morph>> {
+    let (mut morphs, mut places) = (Vec::<Morph>::new(), BTreeMap::new());
+    for own in unsafe { memory::read_each(first, within(count, MAX_MORPHS, "morph_count")?) }? {
+        let mut own = unsafe { morph(space, &own, vertices) }?;
+        let place = *places.entry(own.name.clone()).or_insert(morphs.len());
+        match morphs.get_mut(place) {
+            Some(earlier) => {
+                earlier.offsets.append(&mut own.offsets);
+                earlier.normals.append(&mut own.normals);
+            }
+            None => morphs.push(own),
+        }
+    }
+    Ok(morphs)
+}
+
+/// A shape's vertices in rising order, each with the offsets of its position and its normal.
+pub(super) fn rows(space: Space, morph: &Morph) -> BTreeMap<u32, [Vec3; 2]> {
+    let mut rows = BTreeMap::<u32, [Vec3; 2]>::new();
+    morph.offsets.iter().for_each(|&(vertex, by)| rows.entry(vertex).or_default()[0] = space.point(by));
+    morph.normals.iter().for_each(|&(vertex, by)| rows.entry(vertex).or_default()[1] = turn(space, by));
+    rows
 }
 
 unsafe fn morph(space: Space, source: &SinewMorph, vertex_count: usize) -> Result<Morph> {
@@ -129,14 +150,21 @@ unsafe fn morph(space: Space, source: &SinewMorph, vertex_count: usize) -> Resul
         true => (0..source.count as u32).collect(),
         false => unsafe { read_array(source.vertices, source.count, "a morph's vertices") }?,
     };
-    let moved = vertices.into_iter().zip(offsets).filter(|(_, offset)| *offset != Vec3::ZERO);
-    let placed = moved.map(|(vertex, offset)| (vertex.saturating_add(source.first_vertex as u32), space.point(offset)));
-    let morph = Morph::new(name, placed.collect());
+    let normals = unsafe {
+        read_array(source.normals.cast(), if source.normals.is_null() { 0 } else { source.count }, "normals")
+    }?;
+    let placed = |offsets: Vec<Vec3>, convert: fn(Space, Vec3) -> Vec3| {
+        let moved = vertices.iter().zip(offsets).filter(|(_, offset)| *offset != Vec3::ZERO);
+        moved
+            .map(|(vertex, by)| (u32::saturating_add(*vertex, source.first_vertex as u32), convert(space, by)))
+            .collect()
+    };
+    let morph = Morph { name, offsets: placed(offsets, Space::point), normals: placed(normals, turn) };
     morph.validate(vertex_count)?;
     Ok(morph)
 }
 
-unsafe fn face_options(space: Space, source: &SinewFaceOptions) -> Result<FaceOptions> {
+pub(super) unsafe fn face_options(space: Space, source: &SinewFaceOptions) -> Result<FaceOptions> {
     let mut options = FaceOptions::default();
     (options.up, options.forward) = input::axes(space, source.up, source.forward)?;
     let edits = unsafe { read_text(source.edits, "edits") }?.map(|text| Edits::from_json(&text)).transpose()?;
@@ -160,12 +188,13 @@ unsafe fn face_options(space: Space, source: &SinewFaceOptions) -> Result<FaceOp
 fn report(space: Space, report: &mut FaceReport) -> Result<Output> {
     (report.up, report.forward) = (space.axis(report.up), space.axis(report.forward));
     report.landmarks.iter_mut().for_each(|own| own.position = space.point(own.position.into()).into());
+    report.opened.iter_mut().for_each(|own| own.move_points(|point| space.point(point)));
     let (up, forward) = (encode(&AXES, Some(report.up)), encode(&AXES, Some(report.forward)));
     let summary = SinewSummary { vertex_count: report.vertices, up, forward, ..SinewSummary::default() };
     Ok(output::with_device(output::reported(report, &report.warnings, summary)?, report.device.as_ref()))
 }
 
-fn shapes(space: Space, made: FaceShapes) -> Result<Output> {
+pub(super) fn shapes(space: Space, made: FaceShapes) -> Result<Output> {
     let FaceShapes { morphs, parts, report: mut found, .. } = made;
     let (output, mut face) =
         (report(space, &mut found)?, FaceOutput { part_of_vertex: parts, ..FaceOutput::default() });
@@ -174,9 +203,7 @@ fn shapes(space: Space, made: FaceShapes) -> Result<Output> {
         face.texts[face.texts.len() - 1].as_ptr()
     };
     for (morph, shape) in morphs.iter().zip(&found.shapes) {
-        let mut rows = BTreeMap::<u32, [Vec3; 2]>::new();
-        morph.offsets.iter().for_each(|&(vertex, by)| rows.entry(vertex).or_default()[0] = space.point(by));
-        morph.normals.iter().for_each(|&(vertex, by)| rows.entry(vertex).or_default()[1] = turn(space, by));
+        let rows = rows(space, morph);
         let (name, reason, source) =
             (text(&shape.name), text(shape.reason.unwrap_or_default()), encode(&SOURCES, shape.source));
         face.shapes.push(SinewFaceShape { size: 0, name, reason, vertex_count: rows.len(), source });

@@ -3,11 +3,13 @@
 mod clips;
 mod codes;
 mod collision;
+mod copies;
 mod face;
 mod humanoid;
 mod input;
 mod motion;
 mod output;
+mod remesh;
 mod runner;
 mod space;
 mod work;
@@ -45,6 +47,7 @@ impl Workshop {
                 Request::Check(mesh) => work::check(space, mesh),
                 Request::Preview(mesh, options) => work::preview(space, mesh, options),
                 Request::Face(request) => face::prepare(space, request),
+                Request::Remesh(request) => remesh::prepare(space, request),
                 Request::Bake(mesh, options) => collision::bake(space, mesh, options),
                 Request::Untangle(mesh, clips, count, options) => {
                     collision::untangle(space, mesh, clips, count, options)

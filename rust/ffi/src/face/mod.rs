@@ -32,10 +32,13 @@ pub struct SinewMorph {
     pub vertices: *const u32,
     /// Where its part starts among the mesh's vertices.
     pub first_vertex: usize,
+    /// What it adds to the unit normal of each of those vertices, for a copy of the mesh to keep. Optional.
+    pub normals: *const f32,
 }
 
 unsafe impl Growable for SinewMorph {
     const NAME: &'static str = "SinewMorph";
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, normals);
 }
 
 /// What else is known of a head, and how its shapes are made.
@@ -94,7 +97,8 @@ pub enum SinewFaceView {
 #[derive(Clone, Copy)]
 pub(crate) enum FaceRequest {
     Make(*const SinewMesh, *const SinewFaceOptions),
-    File(*const SinewFiles, *const SinewFaceOptions),
+    /// With whether the face is opened.
+    File(*const SinewFiles, *const SinewFaceOptions, bool),
     Check(*const SinewMesh, *const SinewFaceOptions),
     Preview(*const SinewMesh, *const SinewFaceOptions, u32, *const SinewPreviewOptions),
     Capture(*const u8, usize),
@@ -126,7 +130,7 @@ pub unsafe extern "C" fn sinew_face_file_start(
     options: *const SinewFaceOptions,
     job: *mut SinewJob,
 ) -> SinewStatus {
-    unsafe { start(context, Request::Face(FaceRequest::File(files, options)), job) }
+    unsafe { start(context, Request::Face(FaceRequest::File(files, options, false)), job) }
 }
 
 /// Starts to measure the closure, seal and piercing of the options' `morphs`. The job gives a report.

@@ -8,7 +8,7 @@ use sinew_face::{Displacement, PartKind};
 use sinew_morphs::{Morph, Shape};
 use sinew_open::{Contours, Opened, Survey};
 
-use super::{FaceOptions, FaceShapes, Head, PartReport, head::Found, known_of, make};
+use super::{FaceOptions, FaceShapes, Head, LandmarkReport, PartReport, head::Found, known_of, make};
 use crate::{Model, Remeshed, space::Space};
 
 /// Shapes are made on what lies within this many eye distances of the head's middle, which saves a dense body's time.
@@ -36,19 +36,24 @@ pub struct SealedReport {
     pub lids: [[Vec<Vec3>; 2]; 2],
     /// The line between the lips.
     pub lips: Vec<Vec3>,
+    /// The points on those lines that pins correct.
+    pub landmarks: Vec<LandmarkReport>,
 }
 
 impl SealedReport {
     fn new(survey: &Survey, space: Space) -> Self {
-        let Contours { lids, lips, .. } = survey.contours();
-        let mut report = Self { eyes: survey.lacks_eyes(), mouth: survey.lacks_mouth(), lids, lips };
-        report.points_mut().for_each(|point| *point = space.restore_point(*point));
+        let Contours { lids, lips, handles, .. } = survey.contours();
+        let landmarks =
+            handles.into_iter().map(|(landmark, at)| LandmarkReport { landmark, position: at.into() }).collect();
+        let mut report = Self { eyes: survey.lacks_eyes(), mouth: survey.lacks_mouth(), lids, lips, landmarks };
+        report.move_points(|point| space.restore_point(point));
         report
     }
 
-    /// Every point of its lines.
-    pub fn points_mut(&mut self) -> impl Iterator<Item = &mut Vec3> {
-        self.lids.iter_mut().flatten().chain([&mut self.lips]).flatten()
+    /// Brings it to another space.
+    pub fn move_points(&mut self, place: impl Fn(Vec3) -> Vec3) {
+        self.lids.iter_mut().flatten().chain([&mut self.lips]).flatten().for_each(|point| *point = place(*point));
+        self.landmarks.iter_mut().for_each(|own| own.position = place(own.position.into()).into());
     }
 }
 
