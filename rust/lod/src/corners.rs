@@ -6,6 +6,7 @@ use sinew_derived::{Derived, Home, Origin, Vertex};
 
 use crate::{
     Source,
+    gutters::Atlas,
     islands::{Islands, Joined},
     wedges::{Wedges, cross},
 };
@@ -14,17 +15,17 @@ use crate::{
 pub fn resolve(
     source: &Source,
     wedges: &Wedges,
-    (islands, joined): (&Islands, &Joined),
+    (islands, joined, atlas): (&Islands, &Joined, &Atlas),
     kept: &[[u32; 3]],
     moves: &FxHashMap<u32, Vec3>,
 ) -> (Derived, f32) {
     let (mut vertices, mut known) = (Vec::<Vertex>::new(), FxHashMap::default());
-    let (mut parts, mut areas) = (vec![Vec::new(); source.mesh.parts.len()], glam::Vec2::ZERO);
+    let (mut triangles, mut crosses_seam) = (Vec::new(), Vec::new());
     for &triangle in kept {
         let (facing, looks) =
             (cross(triangle.map(|wedge| wedges.at(wedge))), looks(wedges, (islands, joined), triangle));
         let is_own = |corner: usize| wedges.get(looks[corner]).point == wedges.get(triangle[corner]).point;
-        areas += glam::vec2(f32::from(!(0..3).all(is_own)), 1.0) * facing.length();
+        crosses_seam.push(!(0..3).all(is_own));
         let corners = [0, 1, 2].map(|corner| {
             let wedge = if is_own(corner) { looks[corner] } else { triangle[corner] };
             let agreement = |vertex: &u32| source.normals.get(*vertex as usize).map_or(0.0, |own| own.dot(facing));
@@ -39,7 +40,14 @@ pub fn resolve(
                 vertices.len() as u32 - 1
             })
         });
-        parts[wedges.get(looks[0]).part as usize].extend(corners);
+        triangles.push((corners, islands.of_wedge[looks[0] as usize]));
+    }
+    let is_shrunk = atlas.keep_inside(&mut vertices, &mut triangles);
+    let (mut parts, mut areas) = (vec![Vec::new(); source.mesh.parts.len()], glam::Vec2::ZERO);
+    for (row, (corners, island)) in triangles.into_iter().enumerate() {
+        let area = cross(corners.map(|corner| vertices[corner as usize].position)).length();
+        areas += glam::vec2(f32::from(crosses_seam[row] || is_shrunk[row]), 1.0) * area;
+        parts[wedges.get(island).part as usize].extend(corners);
     }
     let (mut copy, mut scratch) = (Derived::default(), Vec::new());
     for (part, corners) in parts.iter().enumerate().filter(|(_, corners)| !corners.is_empty()) {

@@ -52,9 +52,9 @@ pub fn fit(source: &Source, wedges: &Wedges, kept: &[[u32; 3]], progress: &Progr
     let triangles: Vec<[u32; 3]> = kept.iter().map(|own| own.map(&mut row)).collect();
     let (bvh, reach) = (Bvh::new(&points, &triangles), 0.02 * wedges.surface.bounds.size());
     let shell = |corners: &[u32; 3]| wedges.surface.shell_of_point[wedges.get(corners[0]).point as usize];
-    let sample = |corners: &[u32; 3]| {
+    let sample = |(corners, shares): (&[u32; 3], Vec3)| {
         let at = corners.map(rest);
-        let (centre, own) = (at.iter().sum::<Vec3>() / 3.0, shell(corners));
+        let (centre, own) = ((0..3).map(|corner| at[corner] * shares[corner]).sum(), shell(corners));
         let near = progress
             .check()
             .ok()
@@ -70,7 +70,17 @@ pub fn fit(source: &Source, wedges: &Wedges, kept: &[[u32; 3]], progress: &Progr
         })
     };
     let stride = (wedges.triangles.len() / (SAMPLES * kept.len())).max(1);
-    let samples: Vec<Sample> = wedges.triangles.par_iter().step_by(stride).filter_map(sample).collect();
+    // A source that is hardly finer than the level needs several on each triangle.
+    let places = match stride {
+        1 => Vec3::AXES.map(|own| 0.1 + 0.7 * own).into_iter().chain(Vec3::AXES.map(|own| 0.45 - 0.35 * own)).collect(),
+        _ => vec![Vec3::splat(1.0 / 3.0)],
+    };
+    let each = wedges
+        .triangles
+        .par_iter()
+        .step_by(stride)
+        .flat_map_iter(|own| places.iter().map(move |&shares| (own, shares)));
+    let samples: Vec<Sample> = each.filter_map(sample).collect();
     progress.check()?;
 
     let (limits, mut moves) = (limits(source, &points, &triangles), vec![Vec3::ZERO; points.len()]);

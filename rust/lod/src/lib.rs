@@ -2,6 +2,7 @@
 
 mod corners;
 mod fit;
+mod gutters;
 mod islands;
 mod metric;
 mod split;
@@ -15,7 +16,12 @@ use sinew_derived::Derived;
 use sinew_morphs::Morph;
 pub use split::split_head;
 
-use self::{islands::Islands, metric::Metric, wedges::Wedges};
+use self::{
+    gutters::Atlas,
+    islands::{Islands, Joined},
+    metric::Metric,
+    wedges::Wedges,
+};
 
 /// Every level starts from one mesh with this many times the largest's triangles, which saves most of the time.
 const HEADROOM: usize = 3;
@@ -68,16 +74,28 @@ pub fn simplify(source: &Source, budgets: &[Budget], progress: &Progress) -> Res
     let largest = budgets.iter().map(|budget| budget.triangles).filter(|&own| own < count).max().unwrap_or(count);
     progress.report(0.15, "simplifying")?;
     let skin = source.rig.map(|rig| rig.1);
-    let thinned = metric.collapse(&wedges, &wedges.triangles, (HEADROOM * largest, skin), true, progress)?;
+    let (of_wedge, floor) = islands::label(&wedges);
+    let thinned =
+        metric.collapse(&wedges, &wedges.triangles, ((HEADROOM * largest).max(floor), skin), true, progress)?;
     progress.report(0.6, "simplifying")?;
-    let islands = Islands::new(&wedges, &thinned);
+    let islands = Islands::new(&wedges, of_wedge, &thinned);
+    let atlas = Atlas::new(source.uvs, &wedges, &islands, &thinned);
     let level = |budget: &Budget| {
         if budget.triangles >= count {
             return Ok(Simplified { copy: Derived::of(source.mesh), distance: 0.0, stretched: 0.0 });
         }
-        let joined = islands.joined(&wedges, budget.triangles);
-        let start: Vec<[u32; 3]> = thinned.iter().map(|own| own.map(|wedge| joined.leader(wedge))).collect();
-        let kept = metric.collapse(&wedges, &start, (budget.triangles, budget.skin), joined.is_empty(), progress)?;
+        let attempt = |joined: Joined| {
+            let start: Vec<[u32; 3]> = thinned.iter().map(|own| own.map(|wedge| joined.leader(wedge))).collect();
+            let kept =
+                metric.collapse(&wedges, &start, (budget.triangles, budget.skin), joined.is_empty(), progress)?;
+            Ok::<_, Error>((joined, kept))
+        };
+        let (mut joined, mut kept) = attempt(islands.joined(&wedges, budget.triangles))?;
+        for affordable in [budget.triangles / 4, 0] {
+            if kept.len() > budget.triangles {
+                (joined, kept) = attempt(islands.joined(&wedges, affordable))?;
+            }
+        }
         if kept.len() > budget.triangles || kept.is_empty() {
             let (wanted, needed) = (budget.triangles, kept.len().max(budget.triangles + 1));
             return Err(Error::InvalidArgument(format!(
@@ -86,7 +104,7 @@ pub fn simplify(source: &Source, budgets: &[Budget], progress: &Progress) -> Res
         }
         progress.check()?;
         let fitted = fit::fit(source, &wedges, &kept, progress)?;
-        let (copy, stretched) = corners::resolve(source, &wedges, (&islands, &joined), &kept, &fitted.moves);
+        let (copy, stretched) = corners::resolve(source, &wedges, (&islands, &joined, &atlas), &kept, &fitted.moves);
         Ok(Simplified { copy, distance: fitted.distance, stretched })
     };
     let levels: Vec<Result<Simplified>> = budgets.par_iter().map(level).collect();

@@ -19,6 +19,8 @@ const TEXTURE: f32 = 0.5;
 const COLOUR: f32 = 0.5;
 /// The face is simplified with its lids and jaw this far along, when every part of them has some area.
 const AJAR: [(&[&str], f32); 2] = [(&["eyeblinkleft", "eyeblinkright"], 0.6), (&["jawopen"], 0.3)];
+/// No collapse may cost more than this share of the mesh's size. Past that, whole limbs would go.
+const MOST_ERROR: f32 = 0.15;
 /// All other shapes are summed into this many, each with a sign of its own.
 const SHAPE_SUMS: usize = 2;
 
@@ -198,21 +200,19 @@ impl Columns {
         };
         let (values, locks) = (self.rows.concat(), vec![false; points.len()]);
         drop(self.rows);
-        let run = |indices: &[u32], options: SimplifyOptions| {
-            let (stride, weights) = (size_of_val(&self.weights[..]), &self.weights);
-            meshopt::simplify_with_attributes_and_locks(
-                indices,
-                &adapter,
-                &values,
-                weights,
-                stride,
-                &locks,
-                3 * most,
-                f32::MAX,
-                options,
-                None,
-            )
-        };
-        run(indices, SimplifyOptions::Prune)
+
+        let (stride, weights) = (size_of_val(&self.weights[..]), &self.weights);
+        meshopt::simplify_with_attributes_and_locks(
+            indices,
+            &adapter,
+            &values,
+            weights,
+            stride,
+            &locks,
+            3 * most,
+            MOST_ERROR,
+            SimplifyOptions::Prune,
+            None,
+        )
     }
 }

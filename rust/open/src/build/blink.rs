@@ -6,9 +6,9 @@ use sinew_face::{ease, steps};
 use super::{eye::Socket, patch::Patch};
 
 /// The upper lid goes this share of the opening past the lower.
-const OVERLAP: f32 = 0.05;
+const OVERLAP: f32 = 0.09;
 /// Lids stay this share of the eye's width ahead of it.
-const CLEARANCE: f32 = 0.012;
+const CLEARANCE: f32 = 0.02;
 
 /// How far the upper lid falls and the lower rises, in heights of the opening, and how far the eye turns towards the
 /// temple and up, in its widths and heights. `None` shuts the lids.

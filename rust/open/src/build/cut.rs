@@ -96,13 +96,33 @@ impl Patch<'_> {
             (lower[at], self.points[upper[at] as usize]) = (self.add_node(point - half), point + half);
         }
         let twins: FxHashMap<u32, u32> = upper.iter().copied().zip(lower.iter().copied()).collect();
-        for facet in self.below(&upper, |point| {
+        let depth = |point: Vec3| {
             let at = shot.lens.local(point);
             curve(at.x) - at.y
-        }) {
+        };
+        let is_between = |node: &u32| (from + 0.02..to - 0.02).contains(&shot.lens.local(self.at(*node)).x);
+        let mut strays: Vec<u32> =
+            on_curve.into_iter().filter(|node| !twins.contains_key(node)).filter(is_between).collect();
+        strays.sort_unstable();
+        for facet in self.below(&upper, depth) {
             self.facets[facet].nodes.iter_mut().for_each(|node| *node = twins.get(node).copied().unwrap_or(*node));
         }
+        self.part_bridges(shot, strays, gap, |point| depth(point) > 0.0);
         Ok(Slit { upper, lower })
+    }
+
+    /// Cuts whatever else crosses a slit, such as the far side of a tunnel, which would be stretched across it.
+    fn part_bridges(&mut self, shot: &Shot, strays: Vec<u32>, gap: f32, is_low: impl Fn(Vec3) -> bool) {
+        let down = shot.lens.space.world_offset(gap * Vec3::NEG_Y);
+        let twins: FxHashMap<u32, u32> =
+            strays.into_iter().map(|node| (node, self.add_node(self.at(node) + down))).collect();
+        for row in 0..self.facets.len() {
+            if self.facets[row].nodes.iter().any(|node| twins.contains_key(node))
+                && is_low(self.centre(&self.facets[row]))
+            {
+                self.facets[row].nodes.iter_mut().for_each(|node| *node = twins.get(node).copied().unwrap_or(*node));
+            }
+        }
     }
 
     /// The shortest way along edges, which keeps to the curve wherever that is unbroken.

@@ -71,8 +71,21 @@ impl Cavity {
             part,
             riders: [rider(above), rider(below)],
         };
+        // Generators leave inner walls and hollows, which would show in front of the lining.
+        let reach = (cavity.depth + half_width) * space.unit;
+        patch.discard(|node, point| {
+            let is_buried = |at: Vec3| {
+                let is_level = line.across(at.x).abs() < 1.2 && (at.y - line.middle(at.x)).abs() < cavity.height;
+                is_level && at.z < shot.depths.at(at.truncate()) - 0.6 * cavity.lip
+            };
+            point.distance(space.origin) < reach
+                && is_buried(shot.lens.local(point))
+                && !slit.upper.contains(&node)
+                && !slit.lower.contains(&node)
+        });
         let look = patch.scene.origin(sample);
-        let inner = [(&slit.upper, 1.0), (&slit.lower, -1.0)]
+        // The gap slopes down, so that no teeth show through it at rest.
+        let inner = [(&slit.upper, -1.0), (&slit.lower, -2.0)]
             .map(|(edge, way)| cavity.inner_edge(patch, lips, edge, way * gap));
         let corners =
             [0, COLUMNS - 1].map(|column| patch.add_node(space.world(inner[0][column].midpoint(inner[1][column]))));

@@ -106,6 +106,15 @@ impl<'a> Patch<'a> {
         first..self.points.len() as u32
     }
 
+    /// Removes the triangles, of the patch or of any other shell, whose corners all pass a test.
+    pub fn discard(&mut self, is_unwanted: impl Fn(u32, Vec3) -> bool) {
+        let is_gone = |nodes: [u32; 3]| nodes.into_iter().all(|node| is_unwanted(node, self.points[node as usize]));
+        self.facets.retain(|facet| !is_gone(facet.nodes));
+        for (is_taken, corners) in self.is_taken.iter_mut().zip(&self.scene.mesh.triangles) {
+            *is_taken = *is_taken || is_gone(corners.map(|vertex| self.scene.surface.point_of_vertex[vertex as usize]));
+        }
+    }
+
     /// The place on the source of each node that passes a test.
     pub fn origins(&self, is_wanted: impl Fn(u32) -> bool) -> FxHashMap<u32, Origin> {
         let corners = self.facets.iter().flat_map(|facet| (0..3).map(move |corner| (facet, corner)));

@@ -64,7 +64,7 @@ impl Cavity {
             let is_tooth = f32::from(up < 0.7);
             let rise = if up < 0.5 { 0.62 + (up - 0.62) * tip } else { up - 0.06 * (1.0 - fullness) * is_tooth };
             let out = (out - 0.35 * (1.0 - fullness) * is_tooth) * thickness + self.lip - inset;
-            let at = base + outward * out + Vec3::Y * (way * rise - [0.2, 0.1][jaw]) * self.height;
+            let at = base + outward * out + Vec3::Y * (way * rise - [0.32, 0.1][jaw]) * self.height;
             self.space.world(self.inside(patch, at, 0.6 * self.lip))
         };
         let points: Vec<Vec3> = SECTION

@@ -46,13 +46,39 @@ pub fn find(scene: &Scene, face: Space, (at, side): (Vec3, f32), shell: u32, ste
     let shot = look(side * yaw.clamp(0.0, 1.2) * ramp(yaw, 0.35, 0.8), REACH, step);
     let skin = shot.typical(|at| (0.15..0.6).contains(&at.length()) && at.y < 0.1 && side * at.x < 0.25)?;
     let marks = Marks::new(&shot, shot.tones.get(skin), side);
-    let fits = [marks.on_white(), marks.alone()].into_iter().flatten();
+    let fits = [marks.on_white(0.8), marks.on_white(0.94), marks.alone()].into_iter().flatten();
     let (lids, iris, backing, likeness) = match best(fits, |fit| fit.likeness) {
-        Some(Fit { lids, iris, white, likeness }) => (lids, iris, white.unwrap_or(skin), likeness),
+        Some(Fit { lids, iris, white, likeness }) => {
+            let likeness = likeness * enclosure(&shot, &lids);
+            (lids, iris, white.unwrap_or(skin), likeness)
+        }
         None => (Lids::filling([-USUAL_RADII, USUAL_RADII]).outline(), None, skin, 0.0),
     };
     let (lash, backing) = (marks.lash(&lids), shot.colours.get(backing));
+    // The skin right around an eye is often shaded, and its lid has to match that.
+    let is_beside = |at: Vec2| {
+        (0.02..0.12).contains(&lids.outside(at - Vec2::Y * lash * f32::from(at.y > lids.middle(at.x)), 0.12))
+    };
+    let skin = shot
+        .typical(is_beside)
+        .filter(|&own| shot.tones.get(own).distance(shot.tones.get(skin)) < 22.0)
+        .unwrap_or(skin);
     Some(PaintedEye { shot, lids, lash, skin, backing, iris, likeness })
+}
+
+impl PaintedEye {
+    /// Takes the mirror image of the other eye's outline, for one that hair or a scar has spoilt.
+    pub fn mirror(&mut self, other: &Self, face: Space) {
+        let across = |at: Vec2| {
+            let own = face.local(other.shot.on_skin(at));
+            self.shot.lens.local(face.world(own.with_x(-own.x))).truncate()
+        };
+        let shift = across(other.lids.centre()) - other.lids.centre() * vec2(-1.0, 1.0);
+        let column = |x: f32| other.lids.column(shift.x - x).map(|y| y + shift.y);
+        self.lids = Outline::new([1, 0].map(|end| shift.x - other.lids.ends[end]), column);
+        self.iris = other.iris.map(|(centre, radius)| (centre * vec2(-1.0, 1.0) + shift, radius));
+        (self.lash, self.backing) = (other.lash, other.backing);
+    }
 }
 
 struct Fit {
@@ -95,12 +121,14 @@ impl<'a> Marks<'a> {
     }
 
     /// An eye with a white. The white says where the lids are, since an iris and a lash may be of one colour.
-    fn on_white(&self) -> Option<Fit> {
+    ///
+    /// `rank` picks its colour among the cells level with the iris. A glint is whiter still, but is small.
+    fn on_white(&self, rank: f32) -> Option<Fit> {
         let (tones, step) = (&self.shot.tones, self.shot.tones.step);
         let darkest = quantile(self.within(0.2).map(|cell| tones.get(cell).x), 0.02);
-        // A glint is whiter still, but is small.
-        let level = quantile(self.within(0.3).map(|cell| whiteness(tones.get(cell))), 0.965);
-        let sample = best(self.within(0.3), |&cell| -(whiteness(tones.get(cell)) - level).abs())?;
+        let beside = |reach: f32| self.within(reach).filter(|&cell| tones.point(cell).y.abs() < 0.05);
+        let level = quantile(beside(0.27).map(|cell| whiteness(tones.get(cell))), rank);
+        let sample = best(beside(0.27), |&cell| -(whiteness(tones.get(cell)) - level).abs())?;
         let white = tones.get(sample);
         let is_white = self.mask(|tone| {
             // Lids shade a white, which stays grey.
@@ -110,19 +138,30 @@ impl<'a> Marks<'a> {
         let is_mark = self.mask(|tone| tone.distance(self.skin) > 0.35 * (self.skin.x - darkest).max(20.0));
         let either = is_mark.map(|cell| is_mark.get(cell) || is_white.get(cell));
         let eye = either.filter(step, |a, b| a || b).joined_to(self.within(0.06));
-        let is_white = is_white.joined_to(self.within(0.36).filter(|&cell| eye.get(cell)));
-        let [low, high] = extent(&is_white)?;
-        let is_dark = eye.map(|cell| eye.get(cell) && is_mark.get(cell) && !is_white.get(cell));
-        let size = (high - low).max_element();
-        let cores = is_dark.thick(0.075 * size.max(0.3));
-        let is_between = |cell: IVec2| {
-            let at = tones.point(cell);
-            at.length() < 0.5 * size.max(0.3) && (low.y..high.y).contains(&at.y)
+        let is_white = {
+            // Fair hair or a white muzzle runs on out of sight.
+            let beyond = is_white.joined_to(tones.all().filter(|&cell| tones.point(cell).length() > 0.62));
+            is_white.joined_to(
+                beside(0.36).filter(|&cell| (eye.get(cell) || tones.point(cell).x.abs() < 0.2) && !beyond.get(cell)),
+            )
         };
-        let iris = widest_run(
-            &cores.map(|cell| cores.get(cell) && (low.y..high.y).contains(&tones.point(cell).y)),
-            is_between,
-        );
+        let [low, high] = extent(&is_white)?;
+        // A brown iris may have the skin's own colour, and is known by the white on both sides of it.
+        let spans: Vec<_> = is_white
+            .cells
+            .chunks(tones.size.x as usize)
+            .map(|row| row.iter().position(|&own| own).zip(row.iter().rposition(|&own| own)))
+            .collect();
+        let is_flanked =
+            |cell: IVec2| spans[cell.y as usize].is_some_and(|(from, to)| (from..to).contains(&(cell.x as usize)));
+        let is_dark = eye.map(|cell| (eye.get(cell) && is_mark.get(cell) || is_flanked(cell)) && !is_white.get(cell));
+        let size = (high - low).max_element();
+        // A shadow at the corner can be as dark as the iris, which has white on both sides unless it looks hard aside.
+        let past = |end: f32| if end > 0.04 { end } else { end + 1.2 * size };
+        let is_level = |at: Vec2| (-past(-low.x)..past(high.x)).contains(&at.x) && (low.y..high.y).contains(&at.y);
+        let cores = is_dark.thick(0.075 * size.max(0.3));
+        let is_between = |cell: IVec2| tones.point(cell).length() < 0.5 * size.max(0.3);
+        let iris = widest_run(&cores.map(|cell| cores.get(cell) && is_level(tones.point(cell))), is_between);
         let worth = tones.map(|cell| {
             let at = tones.point(cell);
             let off = iris.map_or(f32::MAX, |(centre, radius)| ((at - centre) * vec2(1.0, 0.7)).length() / radius);
@@ -139,7 +178,7 @@ impl<'a> Marks<'a> {
         let (lids, agreement) = Lids::filling(iris.map_or([low, high], around)).fitted(&worth);
         let count = |cells: &Plate<bool>| cells.set().filter(|&cell| lids.holds(tones.point(cell))).count() as f32;
         let (whites, darks, all) = (count(&is_white), count(&is_dark), count(&self.is_near).max(1.0));
-        let likeness = ramp(whiteness(white) - whiteness(self.skin), 2.0, 10.0)
+        let likeness = ramp(whiteness(white) - whiteness(self.skin), 3.0, 12.0)
             * ramp(white.x - darkest, 10.0, 35.0)
             * ramp(whites / all, 0.06, 0.18)
             * (0.3 + 0.7 * ramp(darks / all, 0.01, 0.06))
@@ -193,9 +232,24 @@ fn widest_run(cells: &Plate<bool>, is_wanted: impl Fn(IVec2) -> bool) -> Option<
     Some((sinew_geometry::centroid(middles)?.truncate(), 0.5 * length * cells.step))
 }
 
+/// 1 if there is skin all round an outline. An ear's lining and a stud on a helmet have the air beside them.
+fn enclosure(shot: &Shot, lids: &Outline) -> f32 {
+    let has_skin = |&at: &Vec2| {
+        let beyond = at + (at - lids.centre()).normalize_or_zero() * 0.1;
+        shot.spots.near(beyond).is_some()
+            && shot.depths.at(beyond) > shot.depths.at(lids.centre()) - 0.35 - 0.5 * lids.width()
+    };
+    0.2 + 0.8
+        * ramp(
+            lids.edge(0).chain(lids.edge(1)).filter(has_skin).count() as f32 / (2 * Outline::COLUMNS) as f32,
+            0.6,
+            0.85,
+        )
+}
+
 fn shapeliness(lids: &Outline, agreement: f32) -> f32 {
     ramp(agreement, 0.25, 0.7)
-        * sinew_face::band(lids.width(), [0.03, 0.1, 1.0, 1.3])
+        * sinew_face::band(lids.width(), [0.03, 0.1, 0.78, 1.05])
         * sinew_face::band(lids.height() / lids.width(), [0.08, 0.2, 2.5, 4.0])
         * ramp(lids.centre().length() / lids.width().max(lids.height()), 0.8, 0.45)
 }

@@ -14,6 +14,7 @@ use crate::{
 const MUZZLE: [f32; 2] = [0.65, 1.1];
 /// A line goes on for as long as it has this share of the strength at its middle.
 const FADED: f32 = 0.4;
+const LONGEST_GAP: f32 = 0.04;
 /// Weaker evidence than this is no mouth.
 const LEAST: f32 = 0.12;
 
@@ -36,8 +37,14 @@ pub fn find(scene: &Scene, face: Space, shell: u32, near: Option<Vec3>, step: f3
     let reach = (1.25 + 0.6 * muzzle) * radius;
     let shot = scene.shoot(lens, [vec2(-reach, -3.0), vec2(reach, 0.4)], step, [radius + 0.9, 0.0], Some(shell));
     let front = |y: f32| quantile(steps(-0.1, 0.1, 5).map(|x| shot.depths.at(vec2(x, y))), 0.5);
-    let tip = best(steps(-0.2, -1.6, 60), |&y| front(y) + 0.1 * y)?;
-    let chin = steps(tip, -3.0, 120).find(|&y| front(y) < (0.42 - 0.1 * muzzle) * radius).unwrap_or(-2.4);
+    let tip = best(steps(-0.1, -1.2, 60), |&y| front(y) + 0.25 * y)?;
+    let ends = |&y: &f32| {
+        // A head with no neck ends in a notch that is far deeper than the one between lips.
+        let is_notch =
+            steps(y + 0.05, y + 0.5, 10).map(front).fold(0.0, f32::max) - front(y) > 0.2 && front(y - 0.03) > front(y);
+        front(y) < (0.42 - 0.1 * muzzle) * radius || is_notch && y < tip - 0.45 && front(y) < front(tip) - 0.35
+    };
+    let chin = steps(tip, -3.0, 120).find(ends).unwrap_or(-2.4);
     let (sharp, broad) = evidence(&shot);
     let place = |y: f32| match near {
         Some(near) => ramp((y - lens.local(near).y).abs(), 0.15, 0.03),
@@ -46,7 +53,15 @@ pub fn find(scene: &Scene, face: Space, shell: u32, near: Option<Vec3>, step: f3
     let worth = |&(y, half, sag): &(f32, f32, f32)| {
         let along = steps(-1.0, 1.0, 15).map(|t| broad.at(vec2(t * half, y + sag * t * t)).sqrt());
         let (sum, least) = along.fold((0.0, f32::MAX), |(sum, least), own| (sum + own, least.min(own)));
-        (0.75 * sum / 15.0 + 0.25 * least).powi(2) * place(y) * (half / 0.35).min(1.0).powf(0.4)
+        // A collar or a belt goes all the way round.
+        let at_side =
+            |way: f32| steps(-0.08, 0.2, 8).map(|by| sharp.at(vec2(way * radius, y + by))).fold(0.0, f32::max);
+        let ends = if sum > 0.0 {
+            ramp(at_side(0.9).min(at_side(-0.9)) / (sum / 15.0).powi(2), 0.8, 0.3).max(muzzle)
+        } else {
+            0.0
+        };
+        (0.75 * sum / 15.0 + 0.25 * least).powi(2) * (0.3 + 0.7 * ends) * place(y) * (half / 0.35).min(1.0).powf(0.4)
     };
     let arcs = steps(-0.15, chin.max(-2.6), 110).flat_map(|y| {
         [0.1, 0.17, 0.25, 0.35]
@@ -110,7 +125,10 @@ fn evidence(shot: &Shot) -> (Plate<f32>, Plate<f32>) {
         // Under a nose or a chin the surface steps back, and does not come out again.
         let crease = ramp(above + below, 0.004, 0.05) * ramp((above - below).abs(), 0.2, 0.06);
         let line = [0.02, 0.045, 0.1].map(|by| (dark(by) / 0.25).min(1.0)).iter().sum::<f32>() / 3.0;
-        (line + 0.35 * crease) * f32::from(shot.spots.get(cell).is_some())
+        // A mouth faces forward, where a jaw's edge and a collar face down or up.
+        let [higher, lower] = beside(&depths, at, 0.13);
+        let facing = 0.15 + 0.85 * ramp((higher - lower).abs().max(higher.max(lower)), 0.42, 0.2);
+        (line + 0.35 * crease) * facing * f32::from(shot.spots.get(cell).is_some())
     });
     let spread = sharp.filter(0.015, f32::max);
     let broad = sharp.map(|cell| {
@@ -143,30 +161,43 @@ fn follow(sharp: &Plate<f32>, (y, half, sag): (f32, f32, f32)) -> Option<Outline
     (ends[1] - ends[0] > 0.1).then(|| Outline::new(ends, smooth))
 }
 
+/// The best way to reach a cell.
+#[derive(Clone, Copy)]
+struct Step {
+    gain: f32,
+    /// The most that it had gained anywhere on the way.
+    peak: f32,
+    from: i32,
+}
+
 /// By dynamic programming over the columns. Each gains what it has over a faded line, and steep steps cost.
 fn side(sharp: &Plate<f32>, start: IVec2, way: i32, middle: f32) -> Vec<IVec2> {
-    let rows = sharp.size.y;
-    let mut gains: Vec<Vec<(f32, i32)>> =
-        vec![(0..rows).map(|y| (if y == start.y { 0.0 } else { f32::MIN }, y)).collect()];
+    // A gap ends the line, whatever lies beyond it.
+    let most_loss = FADED * middle * LONGEST_GAP / sharp.step;
+    let first = (0..sharp.size.y).map(|y| (y == start.y).then_some(Step { gain: 0.0, peak: 0.0, from: y }));
+    let mut columns: Vec<Vec<Option<Step>>> = vec![first.collect()];
     for x in (1..).map(|step| start.x + way * step).take_while(|x| (0..sharp.size.x).contains(x)) {
-        let last = &gains[gains.len() - 1];
-        let gain = |y: i32| {
-            let from = ((y - 2).max(0)..(y + 3).min(rows))
-                .map(|from| (last[from as usize].0 - 0.09 * middle * ((from - y).pow(2) as f32), from));
-            let (gain, from) = best(from, |own| own.0).unwrap_or((f32::MIN, y));
-            let own = sharp.get(IVec2::new(x, y)).min(middle) - FADED * middle;
-            // A gap ends the line, whatever lies beyond it.
-            (gain + if own < 0.0 { 4.0 * own } else { own }, from)
+        let last = &columns[columns.len() - 1];
+        let step = |y: i32| {
+            let own = sharp.get(IVec2::new(x, y)).min(1.2 * middle) - FADED * middle;
+            let onward = |from: i32| {
+                let before = (*last.get(usize::try_from(from).ok()?)?)?;
+                let gain = before.gain + own - 0.12 * middle * (from - y).pow(2) as f32;
+                (gain > before.peak - most_loss).then_some(Step { gain, peak: before.peak.max(gain), from })
+            };
+            best((y - 2..=y + 2).filter_map(onward), |step| step.gain)
         };
-        gains.push((0..rows).map(gain).collect());
+        columns.push((0..sharp.size.y).map(step).collect());
     }
-    let ends =
-        gains.iter().enumerate().flat_map(|(column, own)| own.iter().zip(0..).map(move |(own, y)| (own.0, column, y)));
+    let ends = columns
+        .iter()
+        .enumerate()
+        .flat_map(|(column, own)| own.iter().zip(0..).filter_map(move |(own, y)| Some(((*own)?.gain, column, y))));
     let (_, last, mut y) = best(ends, |end| end.0).unwrap_or((0.0, 0, start.y));
     let mut path = vec![start; last + 1];
     for column in (0..=last).rev() {
         path[column] = IVec2::new(start.x + way * column as i32, y);
-        y = gains[column][y.clamp(0, rows - 1) as usize].1;
+        y = columns[column][y as usize].map_or(y, |step| step.from);
     }
     path
 }

@@ -9,7 +9,7 @@ use glam::{Mat3, Vec2, Vec3, vec3};
 use rayon::prelude::*;
 use sinew_core::{Bounds, Error, Frame, Mesh, Progress, Result};
 use sinew_derived::Painter;
-use sinew_face::{Face, FaceEdits, FaceOptions, Landmark, Space, best, ramp};
+use sinew_face::{Face, FaceEdits, FaceOptions, Landmark, Space, best, ramp, steps};
 use sinew_geometry::{Bvh, Surface, centroid};
 
 use self::{eye::PaintedEye, lips::SealedLips, scout::Pair};
@@ -23,10 +23,12 @@ const SCOUTING_CELLS: f32 = 360.0;
 /// The cells of the pictures in which a proposal is judged, and in which the winner is traced.
 const ROUGH: f32 = 0.02;
 const FINE: f32 = 0.007;
-const MOST_PROPOSALS: usize = 12;
+const MOST_PROPOSALS: usize = 24;
 /// Weaker evidence is no face, and stronger evidence ends the search.
-const LEAST_SCORE: f32 = 0.22;
+const LEAST_SCORE: f32 = 0.2;
 const SURE_SCORE: f32 = 0.45;
+/// The user is asked to look at eyes with less than this.
+const DOUBTFUL_SCORE: f32 = 0.33;
 
 /// What a head lacks, and where.
 pub struct Survey<'a> {
@@ -90,12 +92,22 @@ impl<'a> Survey<'a> {
                     .is_none_or(|(a, b)| a.score < SURE_SCORE && modelled::has_eyes(face) || is_same(&a, &b))
         });
         let has_eyes = own.as_ref().is_some_and(modelled::has_eyes);
-        let chosen = if has_eyes { modelled } else { proposal.or(modelled) }.ok_or_else(no_face)?;
+        let sculpted = || {
+            modelled.filter(|own| {
+                own.is_plain(&scene)
+                    || Proposal { score: 1.0, ..*own }.judged(&scene).is_some_and(|own| own.score > LEAST_SCORE)
+            })
+        };
+        let chosen = if has_eyes { modelled } else { proposal.or_else(sculpted) }.ok_or_else(no_face)?;
         let (space, shell) = chosen.setting(&scene).ok_or_else(no_face)?;
         let mut survey =
             Self { scene, space, shell, eyes: None, lips: None, centres: chosen.eyes, warnings: Vec::new() };
-        if !has_eyes {
-            survey.trace_eyes(&known.edits)?;
+        let is_apart = |at: &Vec3| {
+            let [from, to] = [0.5, -0.5].map(|ahead| at + space.world_offset(ahead * Vec3::Z));
+            survey.scene.trace(from, to, Some(shell)).is_none() && survey.scene.trace(from, to, None).is_some()
+        };
+        if !has_eyes && !chosen.eyes.iter().all(is_apart) {
+            survey.trace_eyes(&known.edits, proposal.is_none_or(|own| own.score > DOUBTFUL_SCORE))?;
         }
         progress.check()?;
         if !own.is_some_and(|face| modelled::has_mouth(&face, mesh)) {
@@ -105,15 +117,24 @@ impl<'a> Survey<'a> {
         Ok(survey)
     }
 
-    fn trace_eyes(&mut self, edits: &FaceEdits) -> Result<()> {
-        let [left, right] = [0, 1].map(|at| {
-            let found = eye::find(&self.scene, self.space, (self.centres[at], [1.0, -1.0][at]), self.shell, FINE);
-            let mut eye = found.ok_or_else(no_face)?;
-            eye.lids = pinned(&eye.lids, &eye.shot, Landmark::HANDLES[at], edits)?;
-            Ok::<_, Error>(eye)
-        });
-        let eyes = [left?, right?];
-        if eyes.iter().zip(Landmark::HANDLES).any(|(eye, names)| eye.likeness < 0.15 && is_free(names, edits)) {
+    fn trace_eyes(&mut self, edits: &FaceEdits, is_sure: bool) -> Result<()> {
+        let find =
+            |at: usize| eye::find(&self.scene, self.space, (self.centres[at], [1.0, -1.0][at]), self.shell, FINE);
+        let (left, right) = rayon::join(|| find(0), || find(1));
+        let mut eyes = [left.ok_or_else(no_face)?, right.ok_or_else(no_face)?];
+        let [left, right] = &mut eyes;
+        let (poor, good) = if left.likeness < right.likeness { (left, right) } else { (right, left) };
+        if poor.likeness < 0.5 * good.likeness {
+            poor.mirror(good, self.space);
+        }
+        for (eye, names) in eyes.iter_mut().zip(Landmark::HANDLES) {
+            eye.lids = pinned(&eye.lids, &eye.shot, names, edits)?;
+        }
+        if eyes
+            .iter()
+            .zip(Landmark::HANDLES)
+            .any(|(eye, names)| (eye.likeness < 0.15 || !is_sure) && is_free(names, edits))
+        {
             self.warnings.push(guessed("eyes"));
         }
         self.centres = eyes.each_ref().map(|eye| eye.shot.on_skin(eye.lids.centre()));
@@ -211,6 +232,17 @@ impl Proposal {
         Some((space, *best(&shells, |&own| shells.iter().filter(|other| *other == own).count() as f32)?))
     }
 
+    /// Whether the face has one colour, as a sculpture does. Eyes that do not show on a painted one are not there.
+    fn is_plain(&self, scene: &Scene) -> bool {
+        self.setting(scene).is_some_and(|(space, _)| {
+            let shot =
+                scene.shoot(Lens::flat(space), [Vec2::new(-0.8, -1.2), Vec2::new(0.8, 0.5)], 0.05, [2.0, -1.0], None);
+            let usual = shot.typical(|_| true).map_or(Vec3::ZERO, |cell| shot.tones.get(cell));
+            let seen = shot.tones.all().filter(|&cell| shot.spots.get(cell).is_some());
+            sinew_geometry::quantile(seen.map(|cell| shot.tones.get(cell).distance(usual)), 0.9) < 3.0
+        })
+    }
+
     /// The same, weighed by how much its eyes look like eyes and like each other, and by any mouth under them.
     fn judged(self, scene: &Scene) -> Option<Self> {
         let (space, shell) = self.setting(scene)?;
@@ -219,11 +251,29 @@ impl Proposal {
         let [a, b] = eyes.each_ref().map(|eye| eye.lids.width() * eye.lids.height());
         let score = self.score
             * (eyes[0].likeness * eyes[1].likeness).sqrt()
-            * (0.3 + 0.7 * ramp(a.min(b) / a.max(b), 0.3, 0.7));
+            * (0.55 + 0.45 * ramp(a.min(b) / a.max(b), 0.3, 0.7));
+        let score = score * likeness_around(scene, space, shell, &eyes);
         let mouth = (score > 0.1).then(|| lips::find(scene, space, shell, None, ROUGH)).flatten();
         let score = score * (0.65 + 0.35 * mouth.map_or(0.0, |lips| lips.likeness));
         Some(Self { eyes: eyes.map(|eye| eye.shot.on_skin(eye.lids.centre())), score, ..self })
     }
+}
+
+/// How much what is around two eyes is like a face: a brow above them, cheeks of one colour, and a nose or a muzzle.
+fn likeness_around(scene: &Scene, space: Space, shell: u32, eyes: &[PaintedEye; 2]) -> f32 {
+    let shot =
+        scene.shoot(Lens::flat(space), [Vec2::new(-0.6, -1.0), Vec2::new(0.6, 0.6)], 0.05, [3.0, -1.5], Some(shell));
+    let (depth, tone) =
+        (|x: f32, y: f32| shot.depths.at(Vec2::new(x, y)), |x: f32, y: f32| shot.tones.at(Vec2::new(x, y)));
+    let brow = ramp(depth(0.4, 0.35).min(depth(-0.4, 0.35)), -0.9, -0.45);
+    let nose = steps(-0.3, -0.9, 13).map(|y| depth(0.0, y) - depth(0.35, y).max(depth(-0.35, y))).fold(0.0, f32::max);
+    let skin = eyes.each_ref().map(|eye| eye.shot.tones.get(eye.skin));
+    let unlike = [(0.0, 0.0), (0.0, -0.2), (0.25, -0.4), (-0.25, -0.4)]
+        .map(|(x, y)| tone(x, y).distance(skin[usize::from(x < 0.0)]));
+    (0.3 + 0.7 * brow)
+        * (0.75 + 0.25 * ramp(nose, 0.08, 0.2))
+        * (0.65 + 0.35 * ramp(sinew_geometry::quantile(unlike, 0.6), 25.0, 10.0))
+        * (0.5 + 0.5 * ramp(skin[0].distance(skin[1]), 25.0, 10.0))
 }
 
 /// The eyes that the user has pinned, or else the best that are painted.

@@ -85,7 +85,9 @@ fn judge(shot: &Shot, level: &Plate<Vec4>, [left, right]: [Blob; 2]) -> Option<P
             |step: &usize| is_head(place(from.x + 0.1 * way.x * *step as f32, from.y + 0.1 * way.y * *step as f32));
         0.1 * (1..60).take_while(is_on).count() as f32
     };
-    let [port, starboard] = [1.0, -1.0].map(|way| 0.5 + run(vec2(0.5 * way, 0.0), vec2(way, 0.0)));
+    // Just under a pair of spots on the shoulders are the arms.
+    let reach = |way: f32| [0.0, -0.2].map(|y| run(vec2(0.5 * way, y), vec2(way, 0.0))).into_iter().fold(0.0, f32::max);
+    let [port, starboard] = [1.0, -1.0].map(|way| 0.5 + reach(way));
     let (mut unlike, mut spread) = (0.0, 1e-3);
     for (x, y) in (1..9).flat_map(|x| (-8..4).map(move |y| (0.1 * x as f32, 0.15 * y as f32))) {
         let [a, b] = [x, -x].map(|x| level.at(place(x, y)));
@@ -95,6 +97,8 @@ fn judge(shot: &Shot, level: &Plate<Vec4>, [left, right]: [Blob; 2]) -> Option<P
     let setting = (0.15 + 0.85 * ramp(port.min(starboard), 3.2, 1.9))
         * (0.15 + 0.85 * ramp((port - starboard).abs() / (port + starboard), 0.5, 0.15))
         * (0.25 + 0.75 * ramp(run(vec2(0.5, 0.0), Vec2::Y), 5.0, 3.0))
+        // Ears have the sky between them, or the crown just above.
+        * (0.2 + 0.8 * ramp(run(Vec2::ZERO, Vec2::Y), 0.05, 0.3))
         * if [0.0, -0.3, -0.6].into_iter().filter(|&y| is_head(place(0.0, y))).count() >= 2 { 1.0 } else { 0.1 };
     let strength = left.strength.min(right.strength).max(0.0).sqrt();
     Some(Pair { eyes, setting, score: strength * plausible * setting * (0.1 + ramp(unlike / spread, 14.0, 2.0)) })

@@ -4,7 +4,7 @@ use glam::{Vec3, vec3};
 use serde::Serialize;
 use sinew_core::{Mesh, Progress, Result};
 use sinew_derived::{Derived, Home, Origin, Vertex};
-use sinew_face::{Displacement, PartKind};
+use sinew_face::{Displacement, PartKind, eyes_from_shapes};
 use sinew_morphs::{Morph, Shape};
 use sinew_open::{Contours, Opened, Survey};
 
@@ -67,6 +67,8 @@ pub(super) fn with_survey<T>(
     options.validate()?;
     let space = model.checked()?;
     let (mesh, mut known) = (space.mesh(model.mesh), known_of(&model.head(), space, options)?);
+    let frame = known.edits.frame.or(known.frame).unwrap_or_default();
+    known.edits = eyes_from_shapes(&mesh, &space.morphs(model.morphs), Err(frame), &known.edits).unwrap_or(known.edits);
     let mut survey = Survey::new(&mesh, model.paint, &known, progress)?;
     if let Some(edits) = known.edits.with_mirror_images(survey.space()) {
         known.edits = edits;

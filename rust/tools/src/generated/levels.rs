@@ -21,6 +21,7 @@ pub fn score(file: &Path, triangles: usize) -> Result<Scores> {
     let folder = tempfile::tempdir()?;
     let mut job = RigJob::new(file, folder.path().join("full.glb"));
     (job.lods, job.face, job.open) = (Some(LodOptions::new(&[triangles])), Some(FaceOptions::default()), true);
+    job.existing = files::ExistingRig::Replace;
     let report = files::rig(&job, &Progress::default()).or_else(|_| {
         // Not every body has a face.
         (job.face, job.open) = (None, false);
