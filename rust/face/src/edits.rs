@@ -57,6 +57,9 @@ pub struct FaceEdits {
     pub pins: Vec<Pin>,
     /// Later entries win.
     pub parts: Vec<PartEdit>,
+    /// The line along which Sinew has just cut the lips apart, from right to left. It is in no file.
+    #[serde(skip)]
+    pub cut: Vec<Vec3>,
 }
 
 impl FaceEdits {
@@ -92,6 +95,7 @@ impl FaceEdits {
     pub fn moved(mut self, place: impl Fn(Vec3) -> Vec3, turn: impl Fn(Vec3) -> Vec3) -> Self {
         self.frame = self.frame.map(|frame| Frame { up: turn(frame.up), forward: turn(frame.forward) });
         self.pins.iter_mut().for_each(|pin| pin.position = place(pin.position));
+        self.cut.iter_mut().for_each(|at| *at = place(*at));
         for edit in &mut self.parts {
             if let Selector::Piece(at) = &mut edit.select {
                 *at = place(*at);

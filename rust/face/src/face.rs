@@ -66,7 +66,9 @@ impl Face {
         let mut eyes = [0, 1].map(|at| eye::find(&net, &finding, &clues, &finding.seeds[at], Side::BOTH[at]));
         let [left, right, lips] = Landmark::HANDLES.map(|names| names.map(|name| edits.pin(name)));
         let near = sinew_geometry::centroid(lips.into_iter().flatten()).map(|at| space.local(at).y);
-        let mut mouth = mouth::find(&net.sight(space), mesh, &finding, &clues, near);
+        let cut = mouth::along(&net.sight(space), &edits.cut);
+        let lips = if cut.is_some() { [None; 4] } else { lips };
+        let mut mouth = cut.unwrap_or_else(|| mouth::find(&net.sight(space), mesh, &finding, &clues, near));
         if mouth.kind == MouthKind::Lips {
             crate::unweld::part_lips(&mut net, mesh, &mouth.lips);
         }

@@ -22,6 +22,9 @@ const STRIDE: f32 = 0.0125;
 /// Sections miss the midline by this much, since a mirrored mesh has its vertices there.
 const OFF_CENTRE: f32 = 0.0013;
 
+/// In eye distances.
+const CLEAR_OF_CUT: f32 = 0.004;
+
 /// How a mouth is modelled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -55,6 +58,16 @@ pub(crate) fn find(sight: &Sight, mesh: &Mesh, finding: &Finding, clues: &Clues,
         .or_else(|| stuck_on::find(sight, finding, clues, near))
         .or_else(|| seam(sight, mesh, finding, near).map(in_skin(MouthKind::Lips)))
         .unwrap_or_else(|| in_skin(MouthKind::Painted)(painted(sight, finding, near)))
+}
+
+/// Lips that were cut along a line of world points. Their edges lie just clear of it, on their own sides for certain.
+pub(crate) fn along(sight: &Sight, cut: &[Vec3]) -> Option<Mouth> {
+    let mut points: Vec<Vec3> = cut.iter().map(|&at| sight.space.local(at)).collect();
+    points.sort_by(|a, b| a.x.total_cmp(&b.x));
+    points.dedup_by_key(|at| at.x);
+    let columns: Vec<[Vec3; 2]> =
+        points.into_iter().map(|at| [CLEAR_OF_CUT, -CLEAR_OF_CUT].map(|by| at + by * Vec3::Y)).collect();
+    (columns.len() > 1).then(|| Mouth { kind: MouthKind::Lips, lips: through(sight, &columns), pieces: Vec::new() })
 }
 
 /// How likely a mouth is at a height.

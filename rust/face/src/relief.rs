@@ -50,7 +50,8 @@ impl Finding {
     pub fn at(whole: &Sight, clues: &Clues, eyes: [Vec3; 2]) -> Option<Self> {
         let apart = Some(eyes[0].x - eyes[1].x).filter(|&apart| apart > 1e-5)?;
         let (net, space) = (whole.net, whole.space.within(eyes[0].midpoint(eyes[1]), apart, 0.0));
-        let is_broad = |piece: usize| net.pieces[piece].area > 0.8 * space.unit * space.unit;
+        let may_be_skin = |piece: usize| clues.given[piece].is_none_or(|kind| kind == crate::PartKind::Skin);
+        let is_broad = |piece: usize| may_be_skin(piece) && net.pieces[piece].area > 0.8 * space.unit * space.unit;
         let beside = eyes.map(|eye| whole.closest(eye, apart, is_broad).map(|near| net.piece_of(near.triangle)));
         let skin = clues.skin_with([beside[0]?, beside[1]?]);
         let skull = Skull::around(&net.sight(space), |piece| skin.contains(&piece))?;

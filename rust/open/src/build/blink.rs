@@ -10,6 +10,8 @@ const OVERLAP: f32 = 0.09;
 /// Lids stay this share of the eye's width ahead of it.
 const CLEARANCE: f32 = 0.02;
 
+const TALL: f32 = 0.25;
+
 /// How far the upper lid falls and the lower rises, in heights of the opening, and how far the eye turns towards the
 /// temple and up, in its widths and heights. `None` shuts the lids.
 const MOTIONS: [(&str, Option<[f32; 2]>, Vec2); 7] = [
@@ -52,9 +54,11 @@ impl Socket<'_> {
     fn rise(&self, node: u32, at: Vec3, lids_by: Option<[f32; 2]>) -> f32 {
         let ([upper, lower], lids) = (self.eye.lids.column(at.x), &self.eye.lids);
         let (gap, meeting) = (upper - lower, self.meeting(at.x));
-        let [fall, lift] =
-            lids_by.map_or([upper - meeting + OVERLAP * gap, meeting - lower], |by| by.map(|by| by * gap));
-        let reach = 0.6 * lids.height().max(0.5 * lids.width());
+        let [fall, lift] = lids_by.map_or([upper - meeting + OVERLAP * gap, meeting - lower], |by| {
+            // A tall eye is wide open already.
+            by.map(|by| by * gap * if by < 0.0 { (TALL / lids.height()).min(1.0) } else { 1.0 })
+        });
+        let reach = 0.6 * lids.height().max(0.5 * lids.width()).min(TALL);
         match self.fold.get(&node) {
             // A lid that rises takes the skin above it along. One that falls leaves it, and draws out the fold.
             _ if at.y > lids.middle(at.x) && fall < 0.0 => -fall * ease(at.y - self.crease(at.x), reach, 0.0),

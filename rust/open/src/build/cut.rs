@@ -4,7 +4,9 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use glam::{Vec2, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
-use sinew_core::{Error, Progress, Result};
+use sinew_core::{Bounds, Error, Progress, Result};
+use sinew_face::best;
+use sinew_geometry::DisjointSets;
 
 use super::patch::{Patch, key};
 use crate::shot::Shot;
@@ -74,17 +76,26 @@ impl Patch<'_> {
     /// Cuts along y = `curve(x)` between two x, and parts the sides by `gap`, so that no welding joins them again.
     pub fn slit(&mut self, shot: &Shot, [from, to]: [f32; 2], curve: impl Fn(f32) -> f32, gap: f32) -> Result<Slit> {
         let is_within = |at: Vec3| {
-            let is_shallow = at.z > shot.depths.at(at.truncate()) - 0.3;
+            let is_shallow = at.z > shot.depths.at(at.truncate()) - 0.7;
             (from - 0.1..to + 0.1).contains(&at.x) && (at.y - curve(at.x)).abs() < 0.15 && is_shallow
         };
         let on_curve = self.score(shot, is_within, |at| at.y - curve(at.x));
+        let links = self.links(|point| is_within(shot.lens.local(point)));
+        // A cut beside this one may have left crumbs.
+        let mut sets = DisjointSets::new(self.points.len());
+        links.iter().for_each(|link| _ = sets.join(link[0], link[1]));
+        let mut pieces: Vec<[u32; 2]> = on_curve.iter().map(|&node| [sets.find(node), node]).collect();
+        pieces.sort_unstable();
+        let span =
+            |piece: &&[[u32; 2]]| Bounds::of(piece.iter().map(|own| shot.lens.local(self.at(own[1])))).extent().x;
+        let main = best(pieces.chunk_by(|a, b| a[0] == b[0]), span).unwrap_or_default();
         let ends = [from, to].map(|x| {
-            let end = shot.on_skin(Vec2::new(x, curve(x)));
+            let end = shot.lens.local(shot.on_skin(Vec2::new(x, curve(x))));
             // What the picture shows at the corner may be a cheek or a fold that lies before it.
-            let miss = |node: u32| (shot.lens.local(self.at(node)) - shot.lens.local(end)) * Vec3::new(1.0, 1.0, 0.3);
-            on_curve.iter().copied().min_by_key(|&node| (miss(node).length().to_bits(), node))
+            let miss = |node: u32| (shot.lens.local(self.at(node)) - end) * Vec3::new(1.0, 1.0, 0.3);
+            best(main.iter().map(|own| own[1]), |&node| -miss(node).length())
         });
-        let path = self.path(ends, &on_curve, |point| is_within(shot.lens.local(point))).filter(|path| path.len() > 2);
+        let path = self.path(ends, &on_curve, &links).filter(|path| path.len() > 2);
         let upper = path.ok_or_else(|| {
             Error::InvalidInput(
                 "the face cannot be opened: its skin is broken along a lid or the lips; pin them in the edits".into(),
@@ -125,18 +136,18 @@ impl Patch<'_> {
         }
     }
 
-    /// The shortest way along edges, which keeps to the curve wherever that is unbroken.
-    fn path(
-        &self,
-        ends: [Option<u32>; 2],
-        on_curve: &FxHashSet<u32>,
-        is_within: impl Fn(Vec3) -> bool,
-    ) -> Option<Vec<u32>> {
-        let [from, to] = [ends[0]?, ends[1]?];
+    /// The edges of the facets that pass a test, both ways and in order.
+    fn links(&self, is_within: impl Fn(Vec3) -> bool) -> Vec<[u32; 2]> {
         let near = self.facets.iter().filter(|facet| is_within(self.centre(facet))).map(|facet| facet.nodes);
         let mut links: Vec<[u32; 2]> =
             near.flat_map(|[a, b, c]| [[a, b], [b, c], [c, a], [b, a], [c, b], [a, c]]).collect();
         links.sort_unstable();
+        links
+    }
+
+    /// The shortest way along links, which keeps to the curve wherever that is unbroken.
+    fn path(&self, ends: [Option<u32>; 2], on_curve: &FxHashSet<u32>, links: &[[u32; 2]]) -> Option<Vec<u32>> {
+        let [from, to] = [ends[0]?, ends[1]?];
         // Lengths are not negative, so their bits sort as they do.
         let (mut queue, mut came_from) = (BinaryHeap::from([Reverse((0_u32, from, from))]), FxHashMap::default());
         while let Some(Reverse((length, node, before))) = queue.pop().filter(|_| !came_from.contains_key(&to)) {
@@ -169,7 +180,7 @@ impl Patch<'_> {
         let around: Vec<usize> = (0..self.facets.len())
             .filter(|&at| self.facets[at].nodes.iter().any(|node| inner.contains(node)))
             .collect();
-        let (mut sets, mut first_at) = (sinew_geometry::DisjointSets::new(around.len()), FxHashMap::default());
+        let (mut sets, mut first_at) = (DisjointSets::new(around.len()), FxHashMap::default());
         for (&facet, row) in around.iter().zip(0..) {
             let [a, b, c] = self.facets[facet].nodes;
             for edge in [key(a, b), key(b, c), key(c, a)] {

@@ -1,19 +1,20 @@
 //! Cuts a painted eye out of the skin, lays it behind the hole, and folds a lid away above its lashes.
 
-use glam::{Vec2, Vec3, vec2};
+use glam::{FloatExt, Vec2, Vec3, vec2};
 use rustc_hash::FxHashMap;
 use sinew_core::Result;
 use sinew_derived::{Home, Material, Origin, Texture, Vertex, to_srgb};
 use sinew_face::{ease, ramp, steps};
 
 use super::patch::{Patch, grid};
-use crate::{find::eye::PaintedEye, plate::Plate};
+use crate::{find::eye::PaintedEye, plate::Plate, shot::tone};
 
 /// The eye lies this share of its width behind where it was painted.
 const RECESS: f32 = 0.025;
 /// It goes on under the lids for this share of its width or height, and has that much to show when it looks aside.
 const MARGIN: f32 = 0.4;
-const EYE_CELLS: usize = 20;
+const TINGED: f32 = 0.012;
+const EYE_CELLS: usize = 28;
 const FOLD_ROWS: usize = 7;
 /// The side of each eye's half of the texture.
 const TEXELS: usize = 192;
@@ -39,12 +40,21 @@ impl<'a> Socket<'a> {
         let points = || lids.edge(0).chain(lids.edge(1));
         let margin = MARGIN * vec2(lids.width(), lids.height().max(0.5 * lids.width()));
         let window = [points().fold(Vec2::MAX, Vec2::min) - margin, points().fold(Vec2::MIN, Vec2::max) + margin];
-        let outside = Plate::new(window, size / 48.0, |at| lids.outside(at, size));
+        let outside = Plate::new(window, size / 64.0, |at| lids.outside(at, size));
         let depths = outside.map(|cell| shot.depths.at(outside.point(cell)));
-        let skin = depths.blurred(0.05 * size);
+        let (skin, relief) = (depths.blurred(0.05 * size), depths.blurred(0.015 * size));
         let lowest = depths.filter(0.06 * size, f32::min).blurred(0.04 * size);
         let sink = |cell| RECESS * size + 0.35 * outside.get(cell).max(0.0);
-        let floor = lowest.map(|cell| lowest.get(cell).min(depths.get(cell)) - sink(cell));
+        // Hair may hang before the skin around the eye, and a steep side must not come through between two of its rows.
+        let beside = outside.map(|cell| match outside.get(cell) {
+            ..=0.0 => depths.get(cell),
+            _ => depths.get(cell).min(depths.at(lids.nearest(outside.point(cell)))),
+        });
+        let sheltered = beside.filter(0.1 * size, f32::min).blurred(0.03 * size);
+        let floor = lowest.map(|cell| {
+            let under = lowest.get(cell).lerp(sheltered.get(cell), ramp(outside.get(cell), -0.05 * size, 0.05 * size));
+            under.min(depths.get(cell)) - sink(cell)
+        });
         let mut socket = Self { eye, skin, floor, window, nodes: 0..0, fold: FxHashMap::default() };
 
         let is_within = |at: Vec3| {
@@ -56,7 +66,7 @@ impl<'a> Socket<'a> {
         let facets = std::mem::take(&mut patch.facets);
         patch.facets = facets.into_iter().filter(|facet| !is_eye(shot.lens.local(patch.centre(facet)))).collect();
         socket.add_fold(patch, gap)?;
-        socket.add_eye(patch, side, material);
+        socket.add_eye(patch, &relief, side, material);
         Ok(socket)
     }
 
@@ -107,7 +117,7 @@ impl<'a> Socket<'a> {
         Ok(())
     }
 
-    fn add_eye(&mut self, patch: &mut Patch, side: usize, material: usize) {
+    fn add_eye(&mut self, patch: &mut Patch, relief: &Plate<f32>, side: usize, material: usize) {
         let (shot, [min, max], first) = (&self.eye.shot, self.window, patch.points.len() as u32);
         let Some(host) = shot.spots.near(self.eye.lids.centre()).or(shot.spots.get(self.eye.skin)) else { return };
         let rider = Origin::riding(patch.scene.origin(host).nearest());
@@ -117,8 +127,11 @@ impl<'a> Socket<'a> {
             let (at, mut vertex) = (min + (max - min) * place, Vertex::new(Vec3::ZERO, rider));
             vertex.uv = vec2(0.5 * (side as f32 + place.x), 1.0 - place.y);
             // Hidden parts come into view, and must not be shaded as the socket over them is.
-            let shown = if self.eye.lids.holds(at) { at } else { self.eye.lids.nearest(at) };
-            vertex.normal = self.normal(&self.skin, shown);
+            let (lids, edge) = (&self.eye.lids, self.eye.lids.nearest(at));
+            vertex.normal = match lids.holds(at) {
+                true => self.normal(relief, at),
+                false => self.normal(relief, edge + (lids.centre() - edge).clamp_length_max(0.01)),
+            };
             (vertex, patch.add_node(shot.lens.world(at.extend(self.floor.at(at)))))
         };
         let vertices: Vec<_> = places.map(vertex).collect();
@@ -134,18 +147,21 @@ impl<'a> Socket<'a> {
     fn colour(&self, at: Vec2) -> Vec3 {
         let PaintedEye { shot, lids, iris, backing, .. } = self.eye;
         let outside = lids.outside(at, 0.1);
+        // The very edge is tinged by the lid, and would show as a ring when the eye turns.
+        let near = lids.nearest(at);
+        let within = shot.colours.at(near + (lids.centre() - near).clamp_length_max(TINGED + 0.004));
+        let is_backing = ramp(tone(within).distance(tone(*backing)), 22.0, 14.0);
+        let white = backing.lerp(within, is_backing * ease(outside, 0.1, 0.0));
         let hidden = iris.map_or(*backing, |(centre, radius)| {
             // The iris is taken from the same distance along its middle, where no lid covers it.
             let (arm, level) = (at - centre, lids.middle(centre.x).midpoint(centre.y));
             let seen = vec2(centre.x + arm.length().min(0.9 * radius).copysign(arm.x), level);
-            let near = lids.nearest(at);
-            let is_tall = near.distance(centre) > radius
-                && (near.x - centre.x).abs() < radius
-                && shot.colours.at(near).distance(*backing) > 0.3;
+            let is_tall =
+                near.distance(centre) > radius && (near.x - centre.x).abs() < 0.7 * radius && is_backing == 0.0;
             let reach = if is_tall { near.distance(centre) } else { radius };
-            backing.lerp(shot.colours.at(seen), ease(arm.length(), reach + 0.006, reach - 0.006))
+            white.lerp(shot.colours.at(seen), ease(arm.length(), reach + 0.006, reach - 0.006))
         });
-        shot.colours.at(at).lerp(hidden, ease(outside, 0.0, 0.008))
+        shot.colours.at(at).lerp(hidden, ease(outside, -0.002 - TINGED * is_backing, 0.002 - 0.7 * TINGED * is_backing))
     }
 }
 

@@ -71,10 +71,10 @@ impl Survey<'_> {
 
         progress.report(0.3, "opening the face")?;
         let mut materials = Vec::new();
-        let cavity =
-            self.lips.as_ref().map(|lips| Cavity::open(&mut patch, lips, self.shell, gap)).transpose()?.flatten();
+        let cavity = self.lips.as_ref().map(|lips| Cavity::open(&mut patch, lips, gap)).transpose()?.flatten();
         if let Some(cavity) = &cavity {
             cavity.furnish(&mut patch).into_iter().for_each(|(at, kind)| edits.set_part(Selector::Piece(at), kind));
+            edits.cut.clone_from(&cavity.line);
             materials.extend([
                 // It is dark, since engines do not shade the inside of a mouth.
                 Material::plain("Sinew mouth", vec3(0.07, 0.008, 0.01), 0.9),
@@ -104,7 +104,8 @@ impl Survey<'_> {
         let axes = self.lips.as_ref().map_or(self.space.axes, |lips| lips.shot.lens.space.axes);
         edits.frame = Some(Frame { up: axes.y_axis, forward: axes.z_axis });
         let centres = [Landmark::LeftEye, Landmark::RightEye].into_iter().zip(self.centres);
-        centres.chain(contours.handles).for_each(|(name, at)| edits.set_pin(name, at));
+        let handles = contours.handles.into_iter().filter(|own| !Landmark::HANDLES[2].contains(&own.0));
+        centres.chain(handles).for_each(|(name, at)| edits.set_pin(name, at));
         Ok(Opened { shapes: moves.into_iter().map(on_vertices).collect(), copy, edits })
     }
 }

@@ -9,7 +9,7 @@ use super::{
     Materials,
     patch::{Patch, grid},
 };
-use crate::find::lips::SealedLips;
+use crate::{find::lips::SealedLips, plate::Plate, shot::Lens};
 
 /// Columns of the lining along each lip.
 const COLUMNS: usize = 17;
@@ -20,12 +20,18 @@ const RINGS: [[f32; 3]; 5] = [[0.0, 0.9, 1.03], [0.15, 1.15, 1.15], [0.5, 1.2, 1
 pub struct Cavity {
     /// Its origin is the middle of the lips.
     pub space: Space,
-    shell: u32,
+    /// The outside of the face, without its creases and holes.
+    lens: Lens,
+    skin: Plate<f32>,
     /// Half the distance between the corners, and how far they are behind the middle.
     pub half_width: f32,
     pub sweep: f32,
     /// How much the mouth rises for each unit back, as a muzzle's does.
     pub slope: f32,
+    /// How far the teeth lie above the middle of the lips. It is negative for a mouth that turns down.
+    pub droop: f32,
+    /// The cut, in the world.
+    pub line: Vec<Vec3>,
     /// The thickness of the lips, and the height of a row of teeth with its gum.
     pub lip: f32,
     pub height: f32,
@@ -39,7 +45,7 @@ pub struct Cavity {
 
 impl Cavity {
     /// Cuts the lips, and adds the lining.
-    pub fn open(patch: &mut Patch, lips: &SealedLips, shell: u32, gap: f32) -> Result<Option<Self>> {
+    pub fn open(patch: &mut Patch, lips: &SealedLips, gap: f32) -> Result<Option<Self>> {
         let (shot, line) = (&lips.shot, &lips.line);
         let slit = patch.slit(shot, line.ends, |x| line.middle(x), gap)?;
         let room = (line.centre().y - lips.chin).max(0.1);
@@ -49,7 +55,8 @@ impl Cavity {
         let sample = shot.typical(is_lip).and_then(|cell| shot.spots.get(cell));
         let (Some(above), Some(below), Some(sample)) = (spot(0.3), spot(-0.6 * room), sample) else { return Ok(None) };
 
-        let space = Space { origin: shot.on_skin(line.centre()), ..shot.lens.space };
+        let skin = shot.depths.filter(0.04, f32::max).filter(0.04, f32::min);
+        let space = Space { origin: shot.lens.world(line.centre().extend(skin.at(line.centre()))), ..shot.lens.space };
         let [right, left] = [0, slit.upper.len() - 1].map(|at| space.local(patch.at(slit.upper[at])));
         let (half_width, corner) = ((0.5 * (left.x - right.x)).max(0.05), left.midpoint(right));
         let (sweep, size) = ((-corner.z).max(0.0), (2.0 * half_width).clamp(0.45, 1.2));
@@ -60,10 +67,13 @@ impl Cavity {
         };
         let cavity = Self {
             space,
-            shell,
+            lens: shot.lens,
+            skin,
             half_width,
             sweep,
             slope: corner.y / sweep.max(0.1) * ramp(sweep / half_width, 0.8, 1.5),
+            droop: 0.5 * corner.y.min(0.0) * (1.0 - lips.muzzle),
+            line: slit.upper.iter().zip(&slit.lower).map(|(&a, &b)| patch.at(a).midpoint(patch.at(b))).collect(),
             lip: (0.11 * size).min(0.25 * room),
             height: (0.24 * size).min(0.5 * room),
             depth: (1.2 * size).max(1.25 * sweep),
@@ -75,8 +85,11 @@ impl Cavity {
         let reach = (cavity.depth + half_width) * space.unit;
         patch.discard(|node, point| {
             let is_buried = |at: Vec3| {
-                let is_level = line.across(at.x).abs() < 1.2 && (at.y - line.middle(at.x)).abs() < cavity.height;
-                is_level && at.z < shot.depths.at(at.truncate()) - 0.6 * cavity.lip
+                let is_level = (at.x - line.centre().x).abs() < 0.5 * line.width() + 0.25
+                    && (at.y - line.middle(at.x)).abs() < 1.3 * cavity.height;
+                is_level
+                    && at.z < cavity.skin.at(at.truncate()) - cavity.lip
+                    && at.z < shot.depths.at(at.truncate()) - 0.02
             };
             point.distance(space.origin) < reach
                 && is_buried(shot.lens.local(point))
@@ -101,12 +114,16 @@ impl Cavity {
     }
 
     /// A point, drawn in as far as it has to be to stay `margin` under the skin.
-    pub fn inside(&self, patch: &Patch, at: Vec3, margin: f32) -> Vec3 {
-        let z = at.z.clamp(-0.7 * self.depth, -0.35 * self.depth);
-        let from = vec3(0.0, -self.slope * z, z);
-        let (way, length) = (at - from).normalize_and_length();
-        let hit = patch.scene.trace(self.space.world(from), self.space.world(at + way * margin), Some(self.shell));
-        hit.map_or(at, |(_, share)| from + way * (share * (length + margin) - margin).max(0.3 * share * length))
+    pub fn inside(&self, at: Vec3, margin: f32) -> Vec3 {
+        let z = at.z.min(-0.35 * self.depth);
+        let core = vec3(0.0, -self.slope * z, z);
+        let is_inside = |point: &Vec3| {
+            let seen = self.lens.local(self.space.world(*point));
+            [-0.5, 0.0, 0.5]
+                .into_iter()
+                .all(|by| seen.z + 0.98 * margin < self.skin.at(seen.truncate() + by * margin * Vec2::Y))
+        };
+        steps(0.0, 0.7, 57).map(|share| at.lerp(core, share)).find(is_inside).unwrap_or(at.lerp(core, 0.7))
     }
 
     /// Where a lip turns into the lining: straight in from the cut, smoothed, at evenly spaced columns.
@@ -115,7 +132,8 @@ impl Cavity {
         let cut: Vec<Vec3> = edge.iter().map(|&node| lens.local(patch.at(node))).collect();
         let column = |x: f32| {
             let near = cut.iter().filter(|at| (at.x - x).abs() < line.width() / COLUMNS as f32).map(|at| at.z);
-            let depth = near.fold(lips.shot.depths.at(Vec2::new(x, line.middle(x))), f32::min);
+            let outside = self.skin.at(Vec2::new(x, line.middle(x)));
+            let depth = near.fold(outside, f32::min).max(outside - 0.4 * self.lip);
             self.space.local(lens.world(vec3(
                 x,
                 line.middle(x) + 2.0 * rise,
@@ -162,8 +180,7 @@ impl Cavity {
                 let (is_shared, number) =
                     (height == 0.0 || column % (COLUMNS - 1) == 0, (row * COLUMNS + column) as u32);
                 let known = sides.iter().find(|side| side[0] == number).map(|side| side[1]);
-                let node =
-                    known.unwrap_or_else(|| patch.add_node(self.space.world(self.inside(patch, at, 0.45 * self.lip))));
+                let node = known.unwrap_or_else(|| patch.add_node(self.space.world(self.inside(at, 0.45 * self.lip))));
                 sides.extend(is_shared.then_some([number, node]));
                 nodes.push(node);
             }

@@ -56,21 +56,21 @@ impl Cavity {
         // The lower row is a little smaller, and bites behind the upper.
         let ((width, length), thickness, way) = (self.arch(), 0.22 * self.height, [1.0, -1.0][jaw]);
         let inset = self.lip + 1.1 * thickness * jaw as f32;
-        let place = |&(t, fullness, tip): &(f32, f32, f32), [out, up]: [f32; 2], patch: &Patch| {
+        let place = |&(t, fullness, tip): &(f32, f32, f32), [out, up]: [f32; 2]| {
             let (sine, cosine) = (0.5 * PI * t).sin_cos();
             let z = -self.lip - length * (1.0 - cosine);
-            let base = self.inside(patch, vec3(width * sine, -self.slope * z, z), self.lip);
+            let base = self.inside(vec3(width * sine, -self.slope * z, z), self.lip);
             let outward = vec3(sine * length, 0.0, cosine * width).normalize();
             let is_tooth = f32::from(up < 0.7);
             let rise = if up < 0.5 { 0.62 + (up - 0.62) * tip } else { up - 0.06 * (1.0 - fullness) * is_tooth };
             let out = (out - 0.35 * (1.0 - fullness) * is_tooth) * thickness + self.lip - inset;
-            let at = base + outward * out + Vec3::Y * (way * rise - [0.32, 0.1][jaw]) * self.height;
-            self.space.world(self.inside(patch, at, 0.6 * self.lip))
+            let at = base + outward * out + Vec3::Y * ((way * rise - [0.32, 0.0][jaw]) * self.height + self.droop);
+            self.space.world(self.inside(at, 0.6 * self.lip))
         };
         let points: Vec<Vec3> = SECTION
             .iter()
             .flat_map(|&row| columns.iter().map(move |own| (own, row)))
-            .map(|(own, row)| place(own, row, patch))
+            .map(|(own, row)| place(own, row))
             .collect();
         let nodes: Vec<u32> = points.iter().map(|&point| patch.add_node(point)).collect();
         let width = columns.len();
@@ -93,7 +93,7 @@ impl Cavity {
                 // A groove runs down its middle.
                 let y = y - 0.25 * y.max(0.0) * (-25.0 * x * x).exp();
                 let at = vec3(-0.62 * width * x, (0.26 * y - 0.42) * self.height - self.slope * z, z);
-                let at = self.space.world(self.inside(patch, at, self.lip));
+                let at = self.space.world(self.inside(at, self.lip));
                 let is_repeat = column > 0 && (column == around - 1 || row % (rows - 1) == 0);
                 nodes.push(if is_repeat { nodes[row * around] } else { patch.add_node(at) });
                 top = if (row, column) == (rows / 2, 0) { at } else { top };

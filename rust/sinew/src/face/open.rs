@@ -102,6 +102,7 @@ pub fn open_face(model: &Model, options: &FaceOptions, progress: &Progress) -> R
         (options.up, options.forward, options.edits.frame, options.reuse) = (None, None, own.frame, false);
         own.pins.iter().for_each(|pin| options.edits.set_pin(pin.landmark, pin.position));
         options.edits.parts.extend(own.parts);
+        options.edits.cut = own.cut;
         // Shapes that were made for the sealed skin would leave the new parts behind.
         let is_remade = |shape: Shape| {
             if shape.name().starts_with("eye") {
