@@ -23,10 +23,14 @@
     F(job_get_vertex_parts) F(face_get_name) F(face_find_shape) F(face_mix) F(capture_start) F(job_get_capture)
 #define EACH_MOTION_FUNCTION(F)                                                                                     \
     F(retarget_start) F(gaits_start) F(follow_options_default) F(follow_start) F(job_get_new_clip)
+#define EACH_REMESH_FUNCTION(F)                                                                                     \
+    F(lods_start) F(lods_file_start) F(face_open_start) F(face_open_file_start) F(face_find_sealed_start)           \
+    F(job_get_copy)
 #define EACH_FUNCTION(F)                                                                                            \
     EACH_RUN_TIME_FUNCTION(F)                                                                                       \
     EACH_FACE_FUNCTION(F)                                                                                           \
     EACH_MOTION_FUNCTION(F)                                                                                         \
+    EACH_REMESH_FUNCTION(F)                                                                                         \
     F(status_name) F(get_library_info) F(context_options_default) F(context_create) F(context_destroy)              \
     F(context_get_message) F(rig_options_default) F(skin_options_default) F(preview_options_default) F(rig_start)   \
     F(skin_start) F(transfer_start) F(check_start) F(preview_start) F(rig_file_start) F(skin_file_start)            \
@@ -75,6 +79,7 @@ void test_collision(void);
 void test_motion(void);
 void test_face(void);
 void test_face_tables(void);
+void test_remesh(void);
 void test_results(void);
 void test_files(void);
 void test_job_control(void);

@@ -100,6 +100,8 @@ static void test_small_library(void) {
     EXPECT(UNSUPPORTED, sinew.retarget_start(context, &mesh, NULL, 0, NULL, &job));
     EXPECT(UNSUPPORTED, sinew.gaits_start(context, &mesh, NULL, &job));
     EXPECT(UNSUPPORTED, sinew.follow_start(context, &mesh, &video, NULL, &job));
+    EXPECT(UNSUPPORTED, sinew.face_open_start(context, &mesh, NULL, NULL, &job));
+    EXPECT(UNSUPPORTED, sinew.lods_start(context, &mesh, NULL, NULL, &job));
     EXPECT(INVALID_HANDLE, sinew.job_get_new_clip(job, 0, &clip));
     EXPECT(INVALID_HANDLE, sinew.job_poll(job, NULL));
     MUST(sinew.context_destroy(context));
@@ -121,6 +123,7 @@ int main(int count, char **arguments) {
         test_collision();
         test_motion();
         test_face();
+        test_remesh();
         test_results();
         test_files();
         test_job_control();
