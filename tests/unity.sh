@@ -1,11 +1,11 @@
 #!/bin/bash
-# Checks the Unity package without Unity: tests/unity.sh [FOLDER], where FOLDER holds libsinew.so and the sinew command
+# Checks the Unity package without Unity: tests/unity.sh [FOLDER], where FOLDER holds libsinew.so, sinew and sinew-tools
 # (target/release by default). Needs the .NET SDK, Mono, rustc and a C compiler, and installs and downloads nothing.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 built=$(cd "${1:-${CARGO_TARGET_DIR:-$root/target}/release}" && pwd)
-for file in libsinew.so sinew; do
-    [ -f "$built/$file" ] || { echo "$built has no $file: run cargo build --release"; exit 1; }
+for file in libsinew.so sinew sinew-tools; do
+    [ -f "$built/$file" ] || { echo "$built has no $file: run cargo build --release --workspace"; exit 1; }
 done
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

@@ -96,6 +96,7 @@ namespace Sinew.Importing
             Cancel();
             startAt = double.PositiveInfinity;
             source ??= Read();
+            source.ReadPaint(settings(), SinewImporter.FromFile);
             var (own, frozen, name, pieces) = (new Run(), settings().Copy(), Name, source.Pieces);
             frozen.bake = false;
             own.Task = Task.Run(() => Builder.Build(name, pieces, frozen, (share, stage) => (own.Share, own.Stage) = (share, stage), own.Cancel.Token));

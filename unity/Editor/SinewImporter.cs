@@ -18,7 +18,7 @@ namespace Sinew.Importing
     public sealed class SinewImporter : ScriptedImporter
     {
         /// <summary>Raise it when the C# gives another result. The library is a dependency of its own.</summary>
-        const int Version = 2;
+        const int Version = 3;
 
         const int AfterModels = 100;
         const string Plugins = "Packages/com.sinew.rigging/Runtime/Plugins/x86_64/";
@@ -30,6 +30,9 @@ namespace Sinew.Importing
         /// <summary>It differs in each run of each editor, so a result that depends on it is never taken from a cache.</summary>
         internal const string SessionDependency = "com.sinew.rigging/session";
 
+        /// <summary>Unity's own, which changes with the render pipeline.</summary>
+        const string PipelineDependency = "srp/default-shader";
+
         public RigSettings settings = new();
         public ClipSettings clips = new();
 
@@ -39,19 +42,24 @@ namespace Sinew.Importing
             foreach (string file in Libraries) context.DependsOnSourceAsset(file);
             // The same files may load on the next run, or on a teammate's machine.
             if (!Library.CanRig) context.DependsOnCustomDependency(SessionDependency);
+            if (settings.face && settings.openFace) context.DependsOnCustomDependency(PipelineDependency);
             var report = new Report();
+            SourceModel source = null;
             try
             {
                 context.DependsOnArtifact(new GUID(RigFile.Read(File.ReadAllText(FileUtil.GetPhysicalPath(context.assetPath)))));
-                foreach (var (file, isMesh) in OtherFiles(ModelPath(context.assetPath)))
+                foreach (var (file, isImported) in OtherFiles(ModelPath(context.assetPath)))
                 {
-                    if (isMesh) context.DependsOnArtifact(file);
+                    if (isImported) context.DependsOnArtifact(file);
                     else context.DependsOnSourceAsset(file);
                 }
                 foreach (string asset in clips.retarget.Select(own => own.asset).Concat(clips.follow.Select(own => own.asset))) DependOn(context, asset);
                 Library.RequireRigging();
                 string name = Path.GetFileNameWithoutExtension(context.assetPath);
-                var source = ReadModel(context.assetPath);
+                source = ReadModel(context.assetPath);
+                source.ReadPaint(settings, FromFile);
+                // A machine with a GPU would do better.
+                if (source.UnreadTextures.Count > 0 && settings.openFace) context.DependsOnCustomDependency(SessionDependency);
                 var rig = WithProgress($"Rigging {name}", (progress, cancel) => Builder.Build(name, source.Pieces, settings, progress, cancel));
                 var made = WithProgress($"Animating {name}", (progress, cancel) => new ClipImport(rig, clips, FileOf, progress, cancel));
                 if (made.LackedFfmpeg) context.DependsOnCustomDependency(SessionDependency);
@@ -72,6 +80,7 @@ namespace Sinew.Importing
                 context.DependsOnCustomDependency(SessionDependency);
                 report.Add(Severity.Error, "Rigging was cancelled. Choose Reimport to try again.");
             }
+            if (settings.openFace) source?.ReportUnread(report);
             foreach (string text in report.Texts(Severity.Error)) context.LogImportError($"{context.assetPath}: {text}");
             foreach (string text in report.Texts(Severity.Warning)) context.LogImportWarning($"{context.assetPath}: {text}");
             var stored = new TextAsset(JsonUtility.ToJson(report)) { name = "Report" };
@@ -96,15 +105,16 @@ namespace Sinew.Importing
             }
         }
 
-        /// <summary>Where the meshes and materials are that a model only refers to, as a prefab does. Materials' names guide the rig.</summary>
-        internal static (string File, bool IsMesh)[] OtherFiles(string model)
+        /// <summary>Where the meshes, materials and textures are that a model only refers to. Materials' names guide the rig, and their paint the face.</summary>
+        internal static (string File, bool IsImported)[] OtherFiles(string model)
         {
             var root = model == "" ? null : AssetDatabase.LoadAssetAtPath<GameObject>(model);
             if (root == null) return Array.Empty<(string, bool)>();
+            var materials = root.GetComponentsInChildren<Renderer>(true).SelectMany(renderer => renderer.sharedMaterials).ToArray();
             return root.GetComponentsInChildren<MeshFilter>(true).Select(filter => (UnityEngine.Object)filter.sharedMesh)
                 .Concat(root.GetComponentsInChildren<SkinnedMeshRenderer>(true).Select(renderer => renderer.sharedMesh))
-                .Concat(root.GetComponentsInChildren<Renderer>(true).SelectMany(renderer => renderer.sharedMaterials))
-                .Where(asset => asset != null).Select(asset => (File: AssetDatabase.GetAssetPath(asset), IsMesh: asset is Mesh))
+                .Concat(materials).Concat(materials.Select(SourceModel.BaseTexture))
+                .Where(asset => asset != null).Select(asset => (File: AssetDatabase.GetAssetPath(asset), IsImported: asset is not Material))
                 .Where(own => own.File != model && IsInProject(own.File)).Distinct().ToArray();
         }
 
@@ -121,6 +131,17 @@ namespace Sinew.Importing
                 throw new SinewException(SinewStatus.InvalidInput, $"Unity made no model of {model}. A GLB needs glTFast (com.unity.cloud.gltfast) or UniVRM.");
             // The root's own turn and scale count: they hold an FBX's axes and units.
             return new SourceModel(root, Matrix4x4.identity);
+        }
+
+        /// <summary>A PNG or JPEG as it was saved: with no compression's blocks, and the same on a machine that has no GPU.</summary>
+        internal static Texture2D FromFile(Texture texture)
+        {
+            string path = AssetDatabase.GetAssetPath(texture);
+            if (Path.GetExtension(path).ToLowerInvariant() is not (".png" or ".jpg" or ".jpeg")) return null;
+            var copy = new Texture2D(1, 1, TextureFormat.RGBA32, true);
+            if (copy.LoadImage(File.ReadAllBytes(FileUtil.GetPhysicalPath(path)))) return copy;
+            DestroyImmediate(copy);
+            return null;
         }
 
         /// <summary>Where an asset is on disk, or nothing if it is gone.</summary>

@@ -23,9 +23,13 @@ namespace Sinew.Importing
             (nameof(RigSettings.influences), "The most bones that move one vertex, from 1 to 8."),
             (nameof(RigSettings.replaceRig), "Discard the skeleton and weights that the model has."),
             (nameof(RigSettings.face), "Add ARKit's 52 blendshapes. The artist's are kept and reused."),
+            (nameof(RigSettings.openFace), "With Face: give painted eyes lids, and sealed lips a mouth. It changes the mesh."),
             (nameof(RigSettings.overwriteShapes), "Make ARKit's shapes again even where the model has them."),
             (nameof(RigSettings.shapeNormals), "Let the shapes turn normals. Toon normals are left alone."),
             (nameof(RigSettings.visemeShapes), "Add the 15 visemes as blendshapes. Sinew Face does not need them."),
+            (nameof(RigSettings.levels), "Levels of detail to make, each with fewer triangles than the last. Zero influences keeps them all."),
+            (nameof(RigSettings.replaceFullMesh), "The first of the Levels is LOD 0, and the full mesh is left out."),
+            (nameof(RigSettings.splitHead), "Make the head a mesh of its own, so that the body has no blendshapes."),
             (nameof(RigSettings.bake), "Add a Sinew Body, for self-collision, springs and twist."),
         };
 
@@ -51,7 +55,7 @@ namespace Sinew.Importing
             foreach (var (field, tooltip) in Options)
             {
                 var property = Setting(field);
-                EditorGUILayout.PropertyField(property, new GUIContent(property.displayName, tooltip));
+                EditorGUILayout.PropertyField(property, new GUIContent(property.displayName, tooltip), true);
             }
             ClipOptions.Draw(serializedObject.FindProperty(nameof(SinewImporter.clips)), targets.Length == 1);
             if (targets.Length == 1) DrawSingle();

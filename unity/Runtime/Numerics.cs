@@ -10,6 +10,8 @@ namespace Sinew
     {
         public static Vector3 ToUnity(this N.Vector3 v) => new(v.X, v.Y, v.Z);
 
+        public static Vector4 ToUnity(this N.Vector4 v) => new(v.X, v.Y, v.Z, v.W);
+
         public static Quaternion ToUnity(this N.Quaternion q) => new(q.X, q.Y, q.Z, q.W);
 
         /// <summary>Each of the one's rows is a column of the other.</summary>
@@ -21,6 +23,8 @@ namespace Sinew
             new(Array.ConvertAll(curve.Keys, key => new Keyframe(key.Time, key.Value, key.InSlope, key.OutSlope)));
 
         public static N.Vector3 ToCore(this Vector3 v) => new(v.x, v.y, v.z);
+
+        public static N.Vector4 ToCore(this Vector4 v) => new(v.x, v.y, v.z, v.w);
 
         public static N.Quaternion ToCore(this Quaternion q) => new(q.x, q.y, q.z, q.w);
 

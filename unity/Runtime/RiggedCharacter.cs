@@ -22,8 +22,10 @@ namespace Sinew
         /// <summary>One for each of the rig's pieces.</summary>
         public readonly SkinnedMeshRenderer[] Renderers;
 
-        /// <summary>The meshes, the Avatar and the baked data, under names that stay the same from import to import.</summary>
+        /// <summary>The meshes, the Avatar, the baked data and an opened face's materials, under names that stay the same from import to import.</summary>
         public readonly List<(string Id, Object Asset)> Assets = new();
+
+        readonly Dictionary<string, Material> materials = new();
 
         /// <param name="name">The name that the rig was built with.</param>
         public RiggedCharacter(string name, SourceModel source, Rig rig)
@@ -36,8 +38,8 @@ namespace Sinew
                     bones[index] = Child(rig.Joints[index].Name, rig.Joints[index].Parent < 0 ? Root.transform : bones[rig.Joints[index].Parent]);
                 Pose(bones, joint => (joint.LocalPosition, joint.LocalRotation));
                 var bounds = new Bounds(Vector3.zero, Vector3.one * (2 * rig.Reach()));
-                Renderers = rig.Pieces.Select((piece, index) => Skin(piece, source.Looks[index], bones, bounds)).ToArray();
-                if (source.Lods.Count > 0) GroupLods(source);
+                Renderers = rig.Pieces.Select(piece => Skin(piece, source.Looks[piece.Source], bones, bounds)).ToArray();
+                GroupLods(source);
                 var avatar = Keep("avatar", $"{name}Avatar", rig.IsHumanoid ? HumanAvatar(bones) : AvatarBuilder.BuildGenericAvatar(Root, ""));
                 if (!avatar.isValid)
                     throw new SinewException(SinewStatus.Internal, "Unity refused the Avatar, and its Console says why. Setting Avatar to Generic may help.");
@@ -96,11 +98,26 @@ namespace Sinew
             renderer.bones = bones;
             renderer.rootBone = bones[Rig.Hips];
             renderer.localBounds = bounds;
-            renderer.sharedMaterials = look.Materials;
+            renderer.sharedMaterials = MaterialsOf(piece, look);
             (renderer.enabled, renderer.shadowCastingMode, renderer.receiveShadows) = (look.Shown, look.Shadows, look.ReceivesShadows);
             renderer.gameObject.layer = look.Layer;
             for (int shape = 0; shape < piece.Shapes.Count; shape++) renderer.SetBlendShapeWeight(shape, piece.Shapes[shape].Rest * FullWeight);
             return renderer;
+        }
+
+        Material[] MaterialsOf(Piece piece, SourceModel.Look look)
+        {
+            if (piece.Submeshes.All(submesh => submesh.Slot == null)) return look.Materials;
+            return Array.ConvertAll(piece.Submeshes, submesh =>
+            {
+                var own = look.Materials.ElementAtOrDefault(submesh.Slot.Value);
+                if (!submesh.IsNew) return own;
+                // The model's own LODs are opened one by one, so each has eyes of its own.
+                string name = submesh.Paint.Texture != null && !Rig.MadeLods && piece.Lod > 0 ? $"{submesh.Material} LOD{piece.Lod}" : submesh.Material;
+                if (materials.TryGetValue(name, out var made)) return made;
+                var texture = submesh.Paint.Texture == null ? null : Keep($"texture/{name}", name, Paints.MakeTexture(submesh.Paint.Texture));
+                return materials[name] = Keep($"material/{name}", name, Paints.MakeMaterial(submesh.Paint, texture, own));
+            });
         }
 
         void Fill(Mesh mesh, Piece piece, SourceModel.Look look)
@@ -110,19 +127,21 @@ namespace Sinew
             mesh.indexFormat = count > ushort.MaxValue ? IndexFormat.UInt32 : IndexFormat.UInt16;
             mesh.vertices = Array.ConvertAll(piece.Positions, position => position.ToUnity());
             if (piece.Normals.Length > 0) mesh.normals = Array.ConvertAll(piece.Normals, normal => normal.ToUnity());
-            if (piece.Tangents.Length > 0) mesh.tangents = Array.ConvertAll(piece.Tangents, t => new Vector4(t.X, t.Y, t.Z, t.W));
-            if (look.ByteColours) mesh.colors32 = Array.ConvertAll(look.Colours, colour => (Color32)colour);
-            else if (look.Colours.Length > 0) mesh.colors = look.Colours;
-            foreach (var (channel, dimension, values) in look.Uvs)
+            if (piece.Tangents.Length > 0) mesh.tangents = Array.ConvertAll(piece.Tangents, tangent => tangent.ToUnity());
+            var colours = Array.ConvertAll(piece.Colours, colour => new Color(colour.X, colour.Y, colour.Z, colour.W));
+            if (look.ByteColours) mesh.colors32 = Array.ConvertAll(colours, colour => (Color32)colour);
+            else if (colours.Length > 0) mesh.colors = colours;
+            foreach (int channel in piece.Uvs.Keys.OrderBy(channel => channel))
             {
+                var (dimension, values) = (look.UvDimensions[channel], piece.Uvs[channel].Select(uv => uv.ToUnity()).ToList());
                 if (dimension <= 2) mesh.SetUVs(channel, values.ConvertAll(uv => (Vector2)uv));
                 else if (dimension == 3) mesh.SetUVs(channel, values.ConvertAll(uv => (Vector3)uv));
                 else mesh.SetUVs(channel, values);
             }
             mesh.subMeshCount = piece.Submeshes.Length;
             for (int submesh = 0; submesh < piece.Submeshes.Length; submesh++)
-                mesh.SetIndices(piece.Submeshes[submesh].Indices, look.Topologies[submesh], submesh);
-            if (look.Uvs.Count > 0) mesh.RecalculateUVDistributionMetrics();
+                mesh.SetIndices(piece.Submeshes[submesh].Indices, piece.Submeshes[submesh].Slot == null ? look.Topologies[submesh] : MeshTopology.Triangles, submesh);
+            if (piece.Uvs.Count > 0) mesh.RecalculateUVDistributionMetrics();
 
             mesh.bindposes = Array.ConvertAll(Rig.Joints, joint => joint.BindPose.ToUnity());
             var influences = Array.ConvertAll(piece.Weights, own => new BoneWeight1 { boneIndex = own.Bone, weight = own.Weight });
@@ -144,9 +163,13 @@ namespace Sinew
 
         void GroupLods(SourceModel source)
         {
+            int[] MadeOf(int[] sources) => Enumerable.Range(0, Renderers.Length).Where(piece => sources.Contains(Rig.Pieces[piece].Source)).ToArray();
+            var lods = Rig.MadeLods ? Rig.Lods().Select(lod => (lod.Height, Fade: 0f, lod.Pieces)).ToList()
+                : source.Lods.ConvertAll(lod => (lod.Height, lod.Fade, Pieces: MadeOf(lod.Pieces)));
+            if (lods.Count == 0) return;
             var group = Root.AddComponent<LODGroup>();
             (group.fadeMode, group.animateCrossFading) = (source.FadeMode, source.AnimatesFade);
-            group.SetLODs(source.Lods.Select(lod =>
+            group.SetLODs(lods.Select(lod =>
                 new LOD(lod.Height, lod.Pieces.Select(piece => (Renderer)Renderers[piece]).ToArray()) { fadeTransitionWidth = lod.Fade }).ToArray());
             // The renderers' bounds hold every pose. Measured from them, the levels would switch later than the model's.
             var (min, max) = Rig.Bounds();

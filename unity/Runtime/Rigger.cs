@@ -42,10 +42,12 @@ namespace Sinew
         {
             using var linked = CancellationTokenSource.CreateLinkedTokenSource(cancel, Application.isPlaying ? Application.exitCancellationToken : default);
             var (token, frozen) = (linked.Token, settings?.Copy() ?? new RigSettings());
+            source.ReadPaint(frozen);
             // One core is left to the game.
             int threads = Math.Max(1, Environment.ProcessorCount - 1);
             var rig = await Task.Run(() => Builder.Build(name, source.Pieces, frozen, (share, _) => progress?.Report(share), token, Math.Min(threads, 256)), token);
             token.ThrowIfCancellationRequested();
+            if (frozen.openFace) source.ReportUnread(rig.Report);
             var character = new RiggedCharacter(name, source, rig);
             var place = rig.ToModel.ToUnity();
             character.Root.transform.SetPositionAndRotation(position + rotation * place.GetPosition(), rotation * place.rotation);

@@ -14,16 +14,18 @@ namespace Sinew
     {
         const int UvChannels = 8;
 
+        /// <summary>The longest side at which a texture is read: to find a face in it, and to copy its eyes.</summary>
+        const int SideToFind = 2048, SideToOpen = 4096;
+
         /// <summary>What passes through rigging unchanged.</summary>
         internal sealed class Look
         {
             public Material[] Materials;
             public MeshTopology[] Topologies;
-            public Color[] Colours;
             public bool ByteColours, Shown = true, ReceivesShadows = true;
             public ShadowCastingMode Shadows = ShadowCastingMode.On;
             public int Layer;
-            public readonly List<(int Channel, int Dimension, List<Vector4> Values)> Uvs = new();
+            public readonly int[] UvDimensions = new int[UvChannels];
         }
 
         internal readonly List<Look> Looks = new();
@@ -31,6 +33,7 @@ namespace Sinew
         internal readonly LODFadeMode FadeMode;
         internal readonly bool AnimatesFade;
         readonly List<Piece> pieces = new();
+        int paintedSide;
 
         /// <param name="toModel">From the world to the space that it is rigged in, which is also that of edits.</param>
         public SourceModel(GameObject root, Matrix4x4 toModel)
@@ -70,6 +73,32 @@ namespace Sinew
 
         public IReadOnlyList<Piece> Pieces => pieces;
 
+        /// <summary>The names of the textures that <see cref="ReadPaint"/> could not read, for want of a GPU.</summary>
+        public IReadOnlyList<string> UnreadTextures { get; private set; } = Array.Empty<string>();
+
+        /// <summary>Says which textures were not read, since a painted face is missed without them.</summary>
+        public void ReportUnread(Report report)
+        {
+            foreach (string name in UnreadTextures)
+                report.Add(Severity.Warning, $"The texture {name} cannot be read without a GPU, so a face that is painted on it is not found. Turn on its Read/Write, and turn off its compression.");
+        }
+
+        /// <summary>The texture in which a painted face would be found, or null.</summary>
+        public static Texture BaseTexture(Material material) => Paints.TextureOf(material);
+
+        /// <summary>Reads the materials' base colours, if these settings need them and they have not been read yet.</summary>
+        /// <param name="original">Gives a new, readable copy of a texture, or null to have it read from the GPU.</param>
+        public void ReadPaint(RigSettings settings, Func<Texture, Texture2D> original = null)
+        {
+            int side = !settings.face ? 0 : settings.openFace ? SideToOpen : SideToFind;
+            if (side <= paintedSide) return;
+            var paints = new Paints(paintedSide = side, original);
+            for (int piece = 0; piece < pieces.Count; piece++)
+                foreach (var (submesh, material) in pieces[piece].Submeshes.Zip(Looks[piece].Materials, (submesh, material) => (submesh, material)))
+                    submesh.Paint = paints.Read(material);
+            UnreadTextures = paints.Unread.Select(texture => texture.name).ToArray();
+        }
+
         internal static SinewException Unreadable(Mesh mesh) =>
             new(SinewStatus.InvalidInput, $"The mesh {mesh.name} cannot be read. Turn on Read/Write in its import settings.");
 
@@ -84,15 +113,16 @@ namespace Sinew
             {
                 Materials = materials,
                 Topologies = Array.ConvertAll(submeshes, mesh.GetTopology),
-                Colours = mesh.colors,
                 ByteColours = mesh.HasVertexAttribute(VertexAttribute.Color) && mesh.GetVertexAttributeFormat(VertexAttribute.Color) == VertexAttributeFormat.UNorm8,
             };
+            var uvs = new Dictionary<int, N.Vector4[]>();
             for (int channel = 0; channel < UvChannels; channel++)
             {
                 if (!mesh.HasVertexAttribute(VertexAttribute.TexCoord0 + channel)) continue;
                 var values = new List<Vector4>();
                 mesh.GetUVs(channel, values);
-                look.Uvs.Add((channel, mesh.GetVertexAttributeDimension(VertexAttribute.TexCoord0 + channel), values));
+                uvs[channel] = values.Select(uv => uv.ToCore()).ToArray();
+                look.UvDimensions[channel] = mesh.GetVertexAttributeDimension(VertexAttribute.TexCoord0 + channel);
             }
             var piece = new Piece
             {
@@ -100,7 +130,9 @@ namespace Sinew
                 WasSkinned = mesh.bindposes.Length > 0,
                 Positions = mesh.vertices.AsCore().ToArray(),
                 Normals = mesh.normals.AsCore().ToArray(),
-                Tangents = Array.ConvertAll(mesh.tangents, t => new N.Vector4(t.x, t.y, t.z, t.w)),
+                Tangents = Array.ConvertAll(mesh.tangents, tangent => tangent.ToCore()),
+                Colours = Array.ConvertAll(mesh.colors, colour => new N.Vector4(colour.r, colour.g, colour.b, colour.a)),
+                Uvs = uvs,
                 Submeshes = Array.ConvertAll(submeshes, submesh => new Submesh
                 {
                     Material = submesh < materials.Length && materials[submesh] != null ? materials[submesh].name : "",

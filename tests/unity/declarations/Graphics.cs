@@ -9,12 +9,66 @@ namespace UnityEngine.Rendering
     public enum ShadowCastingMode { On }
     public enum VertexAttribute { Color, TexCoord0 }
     public enum VertexAttributeFormat { UNorm8 }
+    public enum GraphicsDeviceType { Null }
+
+    // Runtime/Export/Shaders/ShaderProperties.cs
+    public enum ShaderPropertyFlags { MainTexture, MainColor }
+
+    // Runtime/Export/RenderPipeline/RenderPipelineAsset.cs
+    public abstract class RenderPipelineAsset : ScriptableObject
+    {
+        public virtual Material defaultMaterial { get; }
+        public virtual Shader defaultShader { get; }
+    }
+
+    // Runtime/Export/Graphics/GraphicsSettings.bindings.cs
+    public sealed class GraphicsSettings : Object { public static RenderPipelineAsset currentRenderPipeline { get; } }
 }
 
 namespace UnityEngine
 {
     // Runtime/Export/Graphics/GraphicsEnums.cs
     public enum MeshTopology { Triangles, Quads }
+    public enum ColorSpace { Linear }
+    public enum TextureFormat { RGB24, RGBA32 }
+    public enum TextureWrapMode { Clamp }
+    public enum RenderTextureFormat { ARGB32 }
+    public enum RenderTextureReadWrite { sRGB }
+
+    // Runtime/Export/Graphics/Texture.cs and Texture.bindings.cs
+    public class Texture : Object
+    {
+        public int width { get; }
+        public int height { get; }
+        public int mipmapCount { get; }
+        public bool isReadable { get; }
+        public TextureWrapMode wrapMode { get; set; }
+    }
+    public sealed class Texture2D : Texture
+    {
+        public extern Texture2D(int width, int height, TextureFormat textureFormat, bool mipChain);
+        public extern Color32[] GetPixels32(int miplevel);
+        public extern void SetPixelData<T>(T[] data, int mipLevel, int sourceDataStartIndex = 0);
+        public extern void ReadPixels(Rect source, int destX, int destY);
+        public extern void Apply();
+        public extern void Apply(bool updateMipmaps, bool makeNoLongerReadable);
+    }
+    public class RenderTexture : Texture
+    {
+        public static RenderTexture active { get; set; }
+        public static extern RenderTexture GetTemporary(int width, int height, int depthBuffer, RenderTextureFormat format, RenderTextureReadWrite readWrite);
+        public static extern void ReleaseTemporary(RenderTexture temp);
+    }
+
+    // Modules/ImageConversion/ScriptBindings/ImageConversion.bindings.cs
+    public static class ImageConversion { public static extern bool LoadImage(this Texture2D tex, byte[] data); }
+
+    // Runtime/Export/SystemInfo/SystemInfo.bindings.cs
+    public sealed class SystemInfo { public static GraphicsDeviceType graphicsDeviceType { get; } }
+
+    // Runtime/Export/Graphics/Graphics.bindings.cs and GraphicsManagers.bindings.cs
+    public sealed class GL { public static bool sRGBWrite { get; set; } }
+    public sealed class QualitySettings : Object { public static ColorSpace activeColorSpace { get; } }
 
     // Runtime/Export/Graphics/Mesh.cs and Mesh.bindings.cs
     public struct BoneWeight
@@ -103,13 +157,30 @@ namespace UnityEngine
     }
 
     // Runtime/Export/Shaders/Shader.bindings.cs and Material.bindings.cs
-    public sealed class Shader : Object { public static extern Shader Find(string name); }
+    public sealed class Shader : Object
+    {
+        public static extern Shader Find(string name);
+        public extern int GetPropertyCount();
+        public extern ShaderPropertyFlags GetPropertyFlags(int propertyIndex);
+    }
     public class Material : Object
     {
         public extern Material(Shader shader);
+        public extern Material(Material source);
+        public Shader shader { get; }
+        public Color color { get; set; }
+        public Texture mainTexture { get; set; }
+        public Vector2 mainTextureOffset { get; }
+        public Vector2 mainTextureScale { get; }
+        public extern bool HasProperty(string name);
+        public extern void SetFloat(string name, float value);
         public extern bool SetPass(int pass);
     }
 
     // Runtime/Export/Graphics/Graphics.cs
-    public class Graphics { public static extern void DrawMeshNow(Mesh mesh, Matrix4x4 matrix); }
+    public class Graphics
+    {
+        public static extern void DrawMeshNow(Mesh mesh, Matrix4x4 matrix);
+        public static extern void Blit(Texture source, RenderTexture dest);
+    }
 }

@@ -1,7 +1,7 @@
 namespace UnityEngine
 {
     // Runtime/Export/Math/Vector2.cs
-    public struct Vector2 { }
+    public struct Vector2 { public float x, y; }
 
     // Runtime/Export/Math/Vector3.cs
     public struct Vector3
@@ -68,7 +68,11 @@ namespace UnityEngine
     // Runtime/Export/Math/Color.cs
     public struct Color
     {
+        public float r, g, b, a;
         public extern Color(float r, float g, float b);
+        public extern Color(float r, float g, float b, float a);
+        public extern Color linear { get; }
+        public extern Color gamma { get; }
         public static extern Color white { get; }
         public static extern Color red { get; }
         public static extern Color yellow { get; }
@@ -85,7 +89,7 @@ namespace UnityEngine
     }
 
     // Runtime/Export/Geometry/Rect.cs
-    public struct Rect { }
+    public struct Rect { public extern Rect(float x, float y, float width, float height); }
 
     // Runtime/Export/Hashing/Hash128.bindings.cs
     public struct Hash128

@@ -33,10 +33,13 @@ namespace Sinew.Host
 
         public object Entry(string list, int index) => Json.List(Root, list)[index];
 
+        public byte[] View(int index) =>
+            bytes.AsSpan(binary + Number(Entry("bufferViews", index), "byteOffset", 0), Number(Entry("bufferViews", index), "byteLength")).ToArray();
+
         public float[] Floats(int index)
         {
             object accessor = Entry("accessors", index), sparse = Json.Get(accessor, "sparse");
-            int width = Json.Get(accessor, "type") switch { "SCALAR" => 1, "VEC3" => 3, "VEC4" => 4, _ => 16 }, kind = Number(accessor, "componentType");
+            int width = Json.Get(accessor, "type") switch { "SCALAR" => 1, "VEC2" => 2, "VEC3" => 3, "VEC4" => 4, _ => 16 }, kind = Number(accessor, "componentType");
             float[] values = Read(accessor, kind, Number(accessor, "count"), width);
             if (sparse != null)
             {

@@ -10,6 +10,7 @@ namespace Sinew.Core
     /// <summary>The whole import, from a model's meshes to a <see cref="Rig"/>. It may run on any thread.</summary>
     public sealed unsafe partial class Builder
     {
+        const int MostLevels = 7;
         readonly RigSettings settings;
         readonly Action<float, string> progress;
         readonly CancellationToken cancel;
@@ -32,8 +33,16 @@ namespace Sinew.Core
                 throw new SinewException(SinewStatus.AlreadyRigged, "The model has a skeleton. Turn on Replace Rig to discard it.");
             if (settings.maxBones < 0 || settings.influences < 1 || settings.influences > 8)
                 throw new SinewException(SinewStatus.InvalidArgument, "Influences must be from 1 to 8, and Max Bones cannot be negative.");
+            settings = settings.Copy();
+            // The library would say so too, but only after rigging.
+            if (settings.levels.Length > MostLevels || settings.levels.Where((own, index) => own.triangles <= 0 || own.influences is < 0 or > 8
+                    || index > 0 && own.triangles >= settings.levels[index - 1].triangles).Any())
+                throw new SinewException(SinewStatus.InvalidArgument,
+                    $"There can be {MostLevels} Levels. Each needs some Triangles, fewer than the one before, and Influences from 0 to 8.");
+            var moved = pieces.Select(piece => piece.Moved(piece.ToModel)).ToArray();
+            for (int index = 0; index < moved.Length; index++) moved[index].Source = index;
             using var context = new Context(threads);
-            return new Builder(context, settings, progress, cancel).Build(name, pieces.Select(piece => piece.Moved(piece.ToModel)).ToArray());
+            return new Builder(context, settings, progress, cancel).Build(name, moved);
         }
 
         Rig Build(string name, Piece[] pieces)
@@ -42,16 +51,23 @@ namespace Sinew.Core
             var finest = levels[0];
             Check(finest, null, 0.05f);
             var found = Fit(finest, name);
-            foreach (var level in levels.Skip(1)) Transfer(finest, level, 0.1f / (levels.Length - 1));
+            bool makesLevels = settings.levels.Length > 0;
+            if (makesLevels && levels.Length > 1) rig.Report.Add(Severity.Note, "The model's own coarser LODs are left out, since Levels are set.");
+            if (makesLevels) levels = new[] { finest };
+            foreach (var level in levels.Skip(1)) Transfer(finest, level, 0.05f / (levels.Length - 1));
             Check(finest, rig.Joints, 0.05f);
-            if (settings.face) MakeFaces(levels, found, 0.3f);
+            if (settings.face && !settings.openFace) AdviseOpening(finest, found, 0.05f);
+            if (settings.face) MakeFaces(levels, found, 0.2f);
+            if (makesLevels) levels = MakeLevels(levels[0], 0.1f);
+            else if (settings.splitHead) levels = levels.Select(level => Simplify(level, settings.levels, 0.1f / levels.Length)[0]).ToArray();
 
             rig.Plan = (SinewPlan)found.plan;
             Stand(found);
-            rig.Pieces = Array.ConvertAll(pieces, piece => piece.Moved(rig.FromModel));
+            rig.Pieces = levels.SelectMany(level => level.Pieces).OrderBy(piece => makesLevels ? piece.Lod : piece.Source).Select(piece => piece.Moved(rig.FromModel)).ToArray();
             MakeNamesUnique(name);
             if (settings.avatar == AvatarKind.Humanoid || settings.avatar == AvatarKind.Auto && found.humanoid != 0) MapHumanoid();
-            if (settings.bake) Bake(finest, 0.15f);
+            // Shapes that fit the first level that Sinew made fit the full mesh too, and take a fraction of the time.
+            if (settings.bake) Bake(levels[makesLevels && !settings.replaceFullMesh ? 1 : 0], 0.15f);
             rig.Report.summary = $"{rig.Plan}, {rig.Joints.Length} bones, {rig.Joints.Count(joint => joint.Kind == SinewJointKind.Spring)} " +
                 $"of them springs. {(rig.IsHumanoid ? "Humanoid" : "Generic")} Avatar, {(rig.HasFace ? "with" : "without")} face shapes. " +
                 $"The model's up is {(SinewAxis)found.up}, and it faces {(SinewAxis)found.forward}.";

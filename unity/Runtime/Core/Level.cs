@@ -9,7 +9,7 @@ namespace Sinew.Core
     /// The pieces of one level of detail as the library's one mesh. Each of its parts owns a run of vertices, while
     /// Unity's submeshes may share theirs, so a vertex can have several rows here. Results come from its first.
     /// </summary>
-    sealed unsafe class Level
+    sealed unsafe partial class Level
     {
         public readonly Piece[] Pieces;
 
@@ -18,6 +18,9 @@ namespace Sinew.Core
 
         /// <summary>For each row, whose it is.</summary>
         public readonly List<(int Piece, int Vertex)> Owners = new();
+
+        /// <summary>For each part, whose it is.</summary>
+        public readonly List<(int Piece, int Submesh)> Homes = new();
 
         readonly List<uint> indices = new();
         readonly List<(string Name, string Material, SinewPart Runs)> parts = new();
@@ -42,8 +45,9 @@ namespace Sinew.Core
                     throw new SinewException(SinewStatus.InvalidInput, $"The mesh {piece.Name} has an index out of range.");
                 unused[vertex] = false;
             }
-            foreach (var submesh in piece.Submeshes.DefaultIfEmpty(new Submesh()))
+            foreach (var (submesh, slot) in piece.Submeshes.DefaultIfEmpty(new Submesh()).Select((submesh, slot) => (submesh, slot)))
             {
+                Homes.Add((index, slot));
                 // Vertices that nothing uses go with the first submesh, since Unity wants weights for them too.
                 bool[] taken = unused ?? new bool[count];
                 unused = null;
@@ -130,7 +134,7 @@ namespace Sinew.Core
             }
         }
 
-        /// <summary>Gives the pieces a job's weights: heaviest first, and with no empty slots.</summary>
+        /// <summary>Gives the pieces a job's weights.</summary>
         public void TakeWeights(Job job)
         {
             influences = (int)job.Summary.influences;
@@ -138,18 +142,7 @@ namespace Sinew.Core
             fixed (ushort* jointsAt = joints)
             fixed (float* weightsAt = weights)
                 Library.Check(Api.sinew_job_get_weights(job.Raw, jointsAt, weightsAt, (nuint)weights.Length));
-            foreach (var (piece, rows) in Pieces.Zip(Rows, (piece, rows) => (piece, rows)))
-            {
-                var packed = new List<Influence>();
-                piece.WeightCounts = new byte[rows.Length];
-                for (int vertex = 0; vertex < rows.Length; vertex++)
-                    for (int slot = rows[vertex] * influences; slot < (rows[vertex] + 1) * influences && weights[slot] > 0; slot++)
-                    {
-                        packed.Add(new Influence { Bone = joints[slot], Weight = weights[slot] });
-                        piece.WeightCounts[vertex]++;
-                    }
-                piece.Weights = packed.ToArray();
-            }
+            for (int piece = 0; piece < Pieces.Length; piece++) Pieces[piece].SetWeights(Rows[piece], influences, joints, weights);
         }
     }
 }

@@ -16,7 +16,13 @@ namespace Sinew.Core
             string Number(int piece) => Regex.Match(pieces[piece].Name, "_LOD([0-7])$", RegexOptions.IgnoreCase).Groups[1].Value;
             var levels = Enumerable.Range(0, pieces.Count).GroupBy(Number).Where(level => level.Key != "").OrderBy(level => level.Key[0]).ToArray();
             if (levels.Length < 2) return Array.Empty<(float, int[])>();
-            return levels.Select((level, index) => (index + 1 == levels.Length ? LastHeight : FirstHeight / (1 << index), level.ToArray())).ToArray();
+            return levels.Select((level, index) => (Height(index, levels.Length), level.ToArray())).ToArray();
         }
+
+        /// <summary>The share of the screen where a level ends.</summary>
+        public static float Height(int level, int count) => level + 1 == count ? LastHeight : FirstHeight / (1 << level);
+
+        /// <summary>A mesh's name at a level that Sinew made. The first keeps it, and so do the clips and scenes that refer to it.</summary>
+        internal static string At(string name, int level) => level == 0 ? name : $"{Regex.Replace(name, "_LOD[0-7](?=$|_Head$)", "", RegexOptions.IgnoreCase)}_LOD{level}";
     }
 }

@@ -13,6 +13,9 @@ namespace Sinew.Core
         /// <summary>Its level of detail, from 0.</summary>
         public int Lod;
 
+        /// <summary>In a <see cref="Rig"/>, the index of the model's piece that it was made from.</summary>
+        public int Source;
+
         public bool WasSkinned;
 
         /// <summary>From its own space to the model's. The bytes are those of Unity's matrix.</summary>
@@ -20,6 +23,11 @@ namespace Sinew.Core
 
         public Vector3[] Positions = Array.Empty<Vector3>(), Normals = Array.Empty<Vector3>();
         public Vector4[] Tangents = Array.Empty<Vector4>();
+        public Vector4[] Colours = Array.Empty<Vector4>();
+
+        /// <summary>Those channels that it has.</summary>
+        public IReadOnlyDictionary<int, Vector4[]> Uvs = new Dictionary<int, Vector4[]>();
+
         public Submesh[] Submeshes = Array.Empty<Submesh>();
         public List<Blendshape> Shapes = new();
 
@@ -27,6 +35,20 @@ namespace Sinew.Core
         public byte[] WeightCounts = Array.Empty<byte>();
 
         public Influence[] Weights = Array.Empty<Influence>();
+
+        /// <summary>Packs the library's weights, given each vertex's row of them: heaviest first, and with no empty slots.</summary>
+        internal void SetWeights(IReadOnlyList<int> rows, int influences, Span<ushort> joints, Span<float> weights)
+        {
+            var packed = new List<Influence>();
+            WeightCounts = new byte[rows.Count];
+            for (int vertex = 0; vertex < rows.Count; vertex++)
+                for (int slot = rows[vertex] * influences; slot < (rows[vertex] + 1) * influences && weights[slot] > 0; slot++)
+                {
+                    packed.Add(new Influence { Bone = joints[slot], Weight = weights[slot] });
+                    WeightCounts[vertex]++;
+                }
+            Weights = packed.ToArray();
+        }
 
         /// <summary>A copy with a matrix applied. Under a mirror, faces still point outwards and normal maps still fit.</summary>
         public Piece Moved(Matrix4x4 matrix)
@@ -85,12 +107,22 @@ namespace Sinew.Core
         /// <summary>3 for triangles and 4 for quads. Lines and points have 0.</summary>
         public int Corners = 3;
 
+        /// <summary>Its material's base colour, or null if that has not been read.</summary>
+        public Paint Paint;
+
+        /// <summary>In a mesh that Sinew has changed, the model's submesh that it comes from.</summary>
+        public int? Slot;
+
+        /// <summary>Whether it is part of an opened face, and needs a material made of its <see cref="Paint"/>.</summary>
+        public bool IsNew;
+
         internal Submesh Reversed()
         {
-            var indices = (int[])Indices.Clone();
+            var reversed = (Submesh)MemberwiseClone();
+            var indices = reversed.Indices = (int[])Indices.Clone();
             for (int face = 0; Corners > 0 && face + Corners <= indices.Length; face += Corners)
                 Array.Reverse(indices, face + 1, Corners - 1);
-            return new Submesh { Material = Material, Indices = indices, Corners = Corners };
+            return reversed;
         }
     }
 

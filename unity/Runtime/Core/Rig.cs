@@ -12,8 +12,14 @@ namespace Sinew.Core
         /// <summary>Parents come first, and the first is the only root.</summary>
         public Joint[] Joints;
 
-        /// <summary>In the source's order, with the same vertices, in the character's space.</summary>
+        /// <summary>
+        /// In the character's space. They have the source's order and vertices unless the settings open the face, make
+        /// levels or split the head.
+        /// </summary>
         public Piece[] Pieces;
+
+        /// <summary>Whether the pieces' levels are Sinew's, and not the model's.</summary>
+        public bool MadeLods;
 
         /// <summary>The turn and shift from the model's space, in which edits are, to the character's.</summary>
         public Matrix4x4 FromModel;
@@ -31,6 +37,13 @@ namespace Sinew.Core
 
         /// <summary>The joint that renderers' bounds follow.</summary>
         public int Hips => Math.Max(0, Array.FindIndex(Joints, joint => joint.Role == "hips"));
+
+        /// <summary>The levels that Sinew made, as <see cref="LodNames.Levels"/> gives them. One level needs no LOD Group, so that gives none.</summary>
+        public (float Height, int[] Pieces)[] Lods()
+        {
+            var levels = Enumerable.Range(0, Pieces.Length).GroupBy(piece => Pieces[piece].Lod).ToArray();
+            return levels.Where(_ => MadeLods && levels.Length > 1).Select(level => (LodNames.Height(level.Key, levels.Length), level.ToArray())).ToArray();
+        }
 
         /// <summary>The box around the meshes at rest.</summary>
         public (Vector3 Min, Vector3 Max) Bounds() => Pieces.SelectMany(piece => piece.Positions).Aggregate(

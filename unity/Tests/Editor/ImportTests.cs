@@ -102,6 +102,42 @@ namespace Sinew.Tests
         }
 
         [Test]
+        public void LevelsMakeALodGroupInWhichEachBlinks()
+        {
+            string model = Folder + "/Light.obj";
+            CopyModel(model);
+            var importer = (SinewImporter)AssetImporter.GetAtPath(SinewAssets.Rig(model).Single());
+            importer.settings.levels = new[] { new LevelSettings { triangles = 12000 }, new LevelSettings { triangles = 6000, dropFingers = true } };
+            importer.settings.replaceFullMesh = importer.settings.splitHead = true;
+            EditorUtility.SetDirty(importer);
+            importer.SaveAndReimport();
+            instance = Object.Instantiate(AssetDatabase.LoadAssetAtPath<GameObject>(importer.assetPath));
+            var lods = instance.GetComponent<LODGroup>().GetLODs();
+            var blinking = new FaceShapes(instance).Targets[FaceMixer.ShapeOf("eyeBlinkLeft")].Select(own => (Renderer)own.Renderer);
+            Assert.AreEqual(2, lods.Length);
+            Assert.IsTrue(lods.All(lod => lod.renderers.Intersect(blinking).Any()), "a level does not blink");
+            Assert.IsTrue(lods.SelectMany(lod => lod.renderers).SelectMany(own => own.sharedMaterials).All(own => own != null), "a material is missing");
+        }
+
+        [Test]
+        public void ATextureThatIsNotReadableIsReadTheRightWayUp()
+        {
+            var texture = new Texture2D(1, 2, TextureFormat.RGB24, false);
+            texture.SetPixelData(new byte[] { 200, 100, 50, 20, 40, 80 }, 0);
+            texture.Apply(false, true);
+            var material = new Material(Shader.Find("Standard")) { mainTexture = texture };
+            var source = new SourceModel(AssetDatabase.LoadAssetAtPath<GameObject>(Model).GetComponentsInChildren<MeshFilter>()[0].sharedMesh, new[] { material });
+            source.ReadPaint(new RigSettings());
+            Object.DestroyImmediate(material);
+            Object.DestroyImmediate(texture);
+            // Under -nographics it cannot be read.
+            if (source.UnreadTextures.Count > 0) return;
+            byte[] read = source.Pieces[0].Submeshes[0].Paint.Texture.Pixels;
+            Assert.AreEqual(100, read[1], 2.0);
+            Assert.AreEqual(80, read[5], 2.0);
+        }
+
+        [Test]
         public void AModelThatArrivesInAFolderIsRigged()
         {
             AssetDatabase.CreateFolder(Folder, "Cast");
