@@ -2,7 +2,7 @@
 # Checks the Unreal plugin without Unreal: it compiles the engine's side against tests/unreal/engine, and runs the
 # portable side on the real library. Needs Linux and g++. With SINEW_SHARED, a corpus character goes through too.
 #
-#     tests/unreal.sh [the folder of libsinew.so]
+#     tests/unreal.sh [the folder of libsinew.so and sinew-tools]
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 version=$(sed -n 's/^version = "\(.*\)"/\1/p' "$root/Cargo.toml")
@@ -43,6 +43,7 @@ echo "the engine's side compiles for 5.5 to 5.8, in the editor and in a game"
 ls tests/*.cpp Source/*/Private/Portable/*.cpp | each $cxx -c
 $cxx ./*.o -ldl -pthread -o portable
 set -- "$root/samples/character.glb"
+"$(dirname "$library")/sinew-tools" generated fuse "$1" -o fused --triangles 30000 --texels 1024 >/dev/null
 if [ -n "${SINEW_SHARED:-}" ]; then
     set -- "$@" "$SINEW_SHARED/corpus/bodies/makehuman-man.glb"
 else

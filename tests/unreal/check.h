@@ -138,6 +138,8 @@ FBones Mannequin();
 // It returns the character as Unreal would import it.
 FSource TestAgainstGlb(void* Library, const std::string& Path, const std::string& Scratch, FImported& Result);
 void TestImport(const FSource& Source, const FImported& Character);
+// Path is the sample, fused. Modelled is the sample as it is.
+void TestRemesh(const std::string& Path, const FImported& Modelled);
 void TestBinding(const FSource& Source);
 void TestFrames(const FImported& Character);
 void TestMotion(const FImported& Character, const std::string& Scratch);

@@ -23,7 +23,7 @@ static void TestLoading(void* Library) {
     CHECK(LoadApi("", [&](const char* Name) { return dlsym(Library, Name); }) || std::puts(ApiError().c_str()) < -1);
 }
 
-// LIBRARY SCRATCH SAMPLE [CHARACTER...]
+// LIBRARY SCRATCH SAMPLE [CHARACTER...], where SCRATCH has the sample fused.
 int main(int Count, char** Arguments) {
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
     CHECK(Count >= 4);
@@ -36,6 +36,7 @@ int main(int Count, char** Arguments) {
         const FSource Source = TestAgainstGlb(Library, Arguments[Index], Arguments[2], Character);
         if (Index > 3) continue;
         TestImport(Source, Character);
+        TestRemesh(std::string(Arguments[2]) + "/fused/character.glb", Character);
         TestBinding(Source);
         TestFrames(Character);
         TestMotion(Character, Arguments[2]);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <initializer_list>
 using int32 = int;
+using int64 = long long;
 using uint8 = unsigned char;
 using uint16 = unsigned short;
 using uint32 = unsigned int;
@@ -137,6 +138,20 @@ using FVector = TVector<double>;
 using FVector3f = TVector<float>;
 using FQuat = TQuat<double>;
 using FQuat4f = TQuat<float>;
+// Others
+struct FVector2f {
+    float X, Y;
+    FVector2f(float, float);
+};
+struct FVector4f {
+    float X, Y, Z, W;
+    FVector4f(float, float, float, float);
+};
+struct FLinearColor {
+    float R, G, B;
+    FLinearColor();
+    FLinearColor(float, float, float);
+};
 struct FTransform {
     FTransform(const FQuat&, const FVector&, const FVector&);
     FTransform operator*(const FTransform&) const;

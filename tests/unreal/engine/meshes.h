@@ -43,10 +43,16 @@ template <typename I> struct TMeshElementContainer {
 template <typename I, typename T> struct TMeshAttributesRef {
     T& operator[](I) const;
     void Set(I, const T&) const;
+    // Others
+    T Get(I, int32 Channel) const;
+    void Set(I, int32 Channel, const T&) const;
+    int32 GetNumChannels() const;
+    void SetNumChannels(int32) const;
 };
 template <typename T> using TVertexAttributesRef = TMeshAttributesRef<FVertexID, T>;
 template <typename T> using TVertexAttributesConstRef = TMeshAttributesRef<FVertexID, const T>;
 template <typename T> using TVertexInstanceAttributesRef = TMeshAttributesRef<FVertexInstanceID, T>;
+template <typename T> using TVertexInstanceAttributesConstRef = TMeshAttributesRef<FVertexInstanceID, const T>;
 struct FMeshDescription {
     const TMeshElementContainer<FVertexID>& Vertices() const;
     const TMeshElementContainer<FVertexInstanceID>& VertexInstances() const;
@@ -56,6 +62,10 @@ struct FMeshDescription {
     FPolygonGroupID GetTrianglePolygonGroup(FTriangleID) const;
     FVertexInstanceID GetTriangleVertexInstance(FTriangleID, int32) const;
     FVertexID GetVertexInstanceVertex(FVertexInstanceID) const;
+    // Others
+    FVertexID CreateVertex();
+    FVertexInstanceID CreateVertexInstance(FVertexID);
+    FTriangleID CreateTriangle(FPolygonGroupID, TArrayView<const FVertexInstanceID>);
     // API Runtime/MeshDescription/FMeshDescription/ReverseAllPolygonFacing, 5.5
     void ReverseAllPolygonFacing();
 };
@@ -69,11 +79,20 @@ struct FStaticMeshAttributes {
     TVertexInstanceAttributesRef<FVector3f> GetVertexInstanceTangents();
     TVertexInstanceAttributesRef<float> GetVertexInstanceBinormalSigns();
     TMeshAttributesRef<FPolygonGroupID, FName> GetPolygonGroupMaterialSlotNames();
+    // Others
+    TVertexInstanceAttributesRef<FVector4f> GetVertexInstanceColors();
+    TVertexInstanceAttributesRef<FVector2f> GetVertexInstanceUVs();
 };
 struct FStaticMeshConstAttributes {
     explicit FStaticMeshConstAttributes(const FMeshDescription&);
     TVertexAttributesConstRef<FVector3f> GetVertexPositions() const;
     TMeshAttributesRef<FPolygonGroupID, const FName> GetPolygonGroupMaterialSlotNames() const;
+    // Others
+    TVertexInstanceAttributesConstRef<FVector3f> GetVertexInstanceNormals() const;
+    TVertexInstanceAttributesConstRef<FVector3f> GetVertexInstanceTangents() const;
+    TVertexInstanceAttributesConstRef<float> GetVertexInstanceBinormalSigns() const;
+    TVertexInstanceAttributesConstRef<FVector4f> GetVertexInstanceColors() const;
+    TVertexInstanceAttributesConstRef<FVector2f> GetVertexInstanceUVs() const;
 };
 
 //// StaticMeshOperations.h
@@ -184,6 +203,7 @@ public:
 };
 
 //// Engine/SkinnedAssetCommon.h
+#include "Animation/BoneReference.h"
 #include "PerPlatformProperties.h"
 class UMaterialInterface;
 // Houdini HoudiniSkeletalMeshTranslator.cpp, Mochi
@@ -194,32 +214,18 @@ struct FSkeletalMaterial {
 // Houdini UnrealSkeletalMeshTranslator.cpp
 struct FSkeletalMeshLODInfo {
     FPerPlatformFloat ScreenSize;
-};
-
-//// Materials/MaterialInterface.h
-#include "UObject/Object.h"
-// Monolith MonolithMaterialActions.cpp and MonolithNiagaraActions.cpp
-enum EMaterialUsage { MATUSAGE_SkeletalMesh, MATUSAGE_MorphTargets };
-class UMaterial;
-class UMaterialInterface : public UObject {
-public:
-    UMaterial* GetMaterial();
-    // API Runtime/Engine/UMaterialInterface/CheckMaterialUsage
-    bool CheckMaterialUsage(EMaterialUsage);
-};
-
-//// Materials/Material.h
-#include "Materials/MaterialInterface.h"
-class UMaterial : public UMaterialInterface {
-public:
-    // API Runtime/Engine/Materials/UMaterial/GetUsageByFlag, 5.5
-    bool GetUsageByFlag(EMaterialUsage) const;
+    // Others
+    TArray<FBoneReference> BonesToRemove;
 };
 
 //// Animation/MorphTarget.h
 #include "UObject/Object.h"
 // VRM4U VrmConvertMorphTarget.cpp
-class UMorphTarget : public UObject {};
+class UMorphTarget : public UObject {
+public:
+    // Others
+    bool HasDataForLOD(int32) const;
+};
 
 //// Engine/SkeletalMesh.h
 #include "ReferenceSkeleton.h"

@@ -11,9 +11,9 @@ public class SinewEditor : ModuleRules
         PrivateDependencyModuleNames.AddRange(new[]
         {
             "AnimationBlueprintLibrary", "AnimationCore", "AssetRegistry", "AssetTools", "ContentBrowser", "IKRig",
-            "IKRigEditor", "MeshDescription", "PhysicsCore", "Projects", "PropertyEditor", "SkeletalMeshDescription",
-            "SkeletalMeshUtilitiesCommon", "Slate", "SlateCore", "StaticMeshDescription", "ToolMenus", "ToolWidgets",
-            "UnrealEd",
+            "IKRigEditor", "ImageCore", "MeshDescription", "PhysicsCore", "Projects", "PropertyEditor",
+            "SkeletalMeshDescription", "SkeletalMeshUtilitiesCommon", "Slate", "SlateCore", "StaticMeshDescription",
+            "ToolMenus", "ToolWidgets", "UnrealEd",
         });
     }
 }

@@ -2,6 +2,7 @@
 
 #include "BoneWeights.h"
 #include "Engine/StaticMesh.h"
+#include "Portable/SinewSurface.h"
 #include "SinewConvert.h"
 #include "SkeletalMeshAttributes.h"
 #include "StaticMeshAttributes.h"
@@ -40,6 +41,45 @@ bool HasSource(const TArray<UStaticMesh*>& Parts, int32 Lod) {
 
 FVertexID IdOf(const Sinew::FMesh& Mesh, size_t Vertex) { return FVertexID(static_cast<int32>(Mesh.Ids[Vertex])); }
 
+void Prepare(FMeshDescription& Description, const TArray<FSkeletalMaterial>& Materials) {
+    FSkeletalMeshAttributes Attributes(Description);
+    Attributes.Register();
+    for (const FSkeletalMaterial& Material : Materials) {
+        const FPolygonGroupID Group = Description.CreatePolygonGroup();
+        Attributes.GetPolygonGroupMaterialSlotNames()[Group] = Material.MaterialSlotName;
+    }
+}
+
+Sinew::FLooks ReadLooks(const FMeshDescription& Description) {
+    using Sinew::FLooks;
+    const FStaticMeshConstAttributes Attributes(Description);
+    const TVertexInstanceAttributesConstRef<FVector3f> Normals = Attributes.GetVertexInstanceNormals();
+    const TVertexInstanceAttributesConstRef<FVector3f> Tangents = Attributes.GetVertexInstanceTangents();
+    const TVertexInstanceAttributesConstRef<float> Signs = Attributes.GetVertexInstanceBinormalSigns();
+    const TVertexInstanceAttributesConstRef<FVector4f> Colours = Attributes.GetVertexInstanceColors();
+    const TVertexInstanceAttributesConstRef<FVector2f> Uvs = Attributes.GetVertexInstanceUVs();
+    FLooks Looks;
+    Looks.UvCount = static_cast<size_t>(std::max(Uvs.GetNumChannels(), 1));
+    for (const FTriangleID Triangle : Description.Triangles().GetElementIDs()) {
+        for (int32 Corner = 0; Corner < 3; ++Corner) {
+            const FVertexInstanceID Instance = Description.GetTriangleVertexInstance(Triangle, Corner);
+            float* const Look = Looks.Add();
+            Sinew::ToVec(Normals[Instance]).Store(Look + FLooks::Normal);
+            Sinew::ToVec(Tangents[Instance]).Store(Look + FLooks::Tangent);
+            Look[FLooks::Sign] = Signs[Instance];
+            const FVector4f Colour = Colours[Instance];
+            Sinew::FVec{Colour.X, Colour.Y, Colour.Z}.Store(Look + FLooks::Colour);
+            Look[FLooks::Colour + 3] = Colour.W;
+            for (int32 Channel = 0; Channel < Uvs.GetNumChannels(); ++Channel) {
+                const FVector2f Uv = Uvs.Get(Instance, Channel);
+                Look[FLooks::Uv + 2 * Channel] = Uv.X;
+                Look[FLooks::Uv + 2 * Channel + 1] = Uv.Y;
+            }
+        }
+    }
+    return Looks;
+}
+
 }
 
 FSinewJoinedMesh::FSinewJoinedMesh(const TArray<UStaticMesh*>& Parts) {
@@ -49,12 +89,7 @@ FSinewJoinedMesh::FSinewJoinedMesh(const TArray<UStaticMesh*>& Parts) {
 
     for (int32 Lod = 0; !Parts.IsEmpty() && HasSource(Parts, Lod); ++Lod) {
         FMeshDescription& Joined = Lods.AddDefaulted_GetRef();
-        FSkeletalMeshAttributes Attributes(Joined);
-        Attributes.Register();
-        for (const FSkeletalMaterial& Material : Materials) {
-            const FPolygonGroupID Group = Joined.CreatePolygonGroup();
-            Attributes.GetPolygonGroupMaterialSlotNames()[Group] = Material.MaterialSlotName;
-        }
+        Prepare(Joined, Materials);
         for (int32 Index = 0; Index < Parts.Num(); ++Index) {
             const UStaticMesh& Part = *Parts[Index];
             const TArray<int32>& Slots = SlotsOf[Index];
@@ -75,7 +110,7 @@ FSinewJoinedMesh::FSinewJoinedMesh(const TArray<UStaticMesh*>& Parts) {
     }
 }
 
-Sinew::FSource SinewDescriptions::ReadGeometry(const FMeshDescription& Description) {
+Sinew::FSource SinewDescriptions::ReadGeometry(const FMeshDescription& Description, bool bLooks) {
     const FStaticMeshConstAttributes Attributes(Description);
     const TVertexAttributesConstRef<FVector3f> Positions = Attributes.GetVertexPositions();
     Sinew::FSource Source;
@@ -96,11 +131,12 @@ Sinew::FSource SinewDescriptions::ReadGeometry(const FMeshDescription& Descripti
             Own.Vertices[Corner] = static_cast<uint32>(Description.GetVertexInstanceVertex(Instance).GetValue());
         }
     }
+    if (bLooks) Source.Looks = ReadLooks(Description);
     return Source;
 }
 
-Sinew::FMesh SinewDescriptions::ReadSkinned(FMeshDescription& Description) {
-    Sinew::FSource Source = ReadGeometry(Description);
+Sinew::FMesh SinewDescriptions::ReadSkinned(FMeshDescription& Description, bool bLooks) {
+    Sinew::FSource Source = ReadGeometry(Description, bLooks);
     const FSkeletalMeshConstAttributes Skin(Description);
     const FSkinWeightsVertexAttributesConstRef Weights = Skin.GetVertexSkinWeights();
     Source.Weights.resize(Source.Positions.size());
@@ -121,6 +157,46 @@ Sinew::FMesh SinewDescriptions::ReadSkinned(FMeshDescription& Description) {
         }
     }
     return Sinew::FMesh(Source);
+}
+
+FMeshDescription SinewDescriptions::Describe(const Sinew::FMesh& Mesh, const TArray<FSkeletalMaterial>& Materials) {
+    using Sinew::FLooks;
+    const Sinew::FSource Source = Sinew::SourceOf(Mesh);
+    FMeshDescription Description;
+    Prepare(Description, Materials);
+    FSkeletalMeshAttributes Attributes(Description);
+    TVertexAttributesRef<FVector3f> Positions = Attributes.GetVertexPositions();
+    TVertexInstanceAttributesRef<FVector3f> Normals = Attributes.GetVertexInstanceNormals();
+    TVertexInstanceAttributesRef<FVector3f> Tangents = Attributes.GetVertexInstanceTangents();
+    TVertexInstanceAttributesRef<float> Signs = Attributes.GetVertexInstanceBinormalSigns();
+    TVertexInstanceAttributesRef<FVector4f> Colours = Attributes.GetVertexInstanceColors();
+    TVertexInstanceAttributesRef<FVector2f> Uvs = Attributes.GetVertexInstanceUVs();
+    Uvs.SetNumChannels(static_cast<int32>(Source.Looks.UvCount));
+    // A new description counts its IDs from zero.
+    for (const Sinew::FVec& Position : Source.Positions) {
+        const FVertexID Vertex = Description.CreateVertex();
+        Positions[Vertex] = Sinew::ToVector(Position);
+    }
+    TArray<FVertexInstanceID> Instances;
+    size_t Corner = 0;
+    for (const Sinew::FSource::FTriangle& Triangle : Source.Triangles) {
+        Instances.Reset();
+        for (const uint32_t Id : Triangle.Vertices) {
+            const FVertexInstanceID Instance = Description.CreateVertexInstance(FVertexID(static_cast<int32>(Id)));
+            const float *const Look = Source.Looks.Row(Corner++), *const Colour = Look + FLooks::Colour;
+            Normals[Instance] = Sinew::ToVector(Sinew::FVec::Of(Look + FLooks::Normal));
+            Tangents[Instance] = Sinew::ToVector(Sinew::FVec::Of(Look + FLooks::Tangent));
+            Signs[Instance] = Look[FLooks::Sign];
+            Colours[Instance] = FVector4f(Colour[0], Colour[1], Colour[2], Colour[3]);
+            for (int32 Channel = 0; Channel < Uvs.GetNumChannels(); ++Channel) {
+                const float* const Uv = Look + FLooks::Uv + 2 * Channel;
+                Uvs.Set(Instance, Channel, FVector2f(Uv[0], Uv[1]));
+            }
+            Instances.Add(Instance);
+        }
+        Description.CreateTriangle(FPolygonGroupID(static_cast<int32>(Triangle.Group)), Instances);
+    }
+    return Description;
 }
 
 void SinewDescriptions::WriteSkin(const Sinew::FMesh& Mesh, const FReferenceSkeleton& Skeleton, bool bMirrored,

@@ -21,10 +21,14 @@ struct FSinewJoinedMesh {
 
 namespace SinewDescriptions {
 
-Sinew::FSource ReadGeometry(const FMeshDescription& Description);
+// The looks are for finding a painted face, and for the jobs that change a mesh.
+Sinew::FSource ReadGeometry(const FMeshDescription& Description, bool bLooks);
 
 // With its weights and morph targets.
-Sinew::FMesh ReadSkinned(FMeshDescription& Description);
+Sinew::FMesh ReadSkinned(FMeshDescription& Description, bool bLooks = false);
+
+// A description of an unwelded mesh, with one polygon group a material. It has yet to get its skin and morph targets.
+FMeshDescription Describe(const Sinew::FMesh& Mesh, const TArray<FSkeletalMaterial>& Materials);
 
 // Moves the vertices to where the mesh has them, and writes the bones and the weights.
 void WriteSkin(const Sinew::FMesh& Mesh, const FReferenceSkeleton& Skeleton, bool bMirrored,

@@ -19,6 +19,7 @@
 #include "SinewAssets.h"
 #include "SinewConvert.h"
 #include "SinewDescriptions.h"
+#include "SinewMaterials.h"
 #include "SinewOptions.h"
 #include "SkeletalMeshTypes.h"
 #include "StaticMeshResources.h"
@@ -49,6 +50,14 @@ Sinew::FImportSettings SettingsOf(const USinewRigOptions& Options) {
     Settings.bChains = Options.bChains;
     Settings.bFace = Options.bFace;
     Settings.bVisemes = Options.bVisemes;
+    Settings.bOpenFace = Options.bOpenFace;
+    for (const FSinewLevel& Level : Options.Levels) {
+        Settings.Levels.push_back({static_cast<uint32>(std::max(Level.Triangles, 0)),
+                                   static_cast<uint32>(Level.Influences), Level.bDropFingers, Level.bDropTwist,
+                                   Level.bDropFace});
+    }
+    Settings.bReplaceFullMesh = Options.bReplaceFullMesh;
+    Settings.bSplitHead = Options.bSplitHead;
     Settings.bCollision = Options.bCollision;
     Settings.bGaits = Options.bGaits;
     Settings.bRootMotion = Options.bRootMotion;
@@ -66,8 +75,10 @@ FSinewReport Rig(FSinewAction& Action, const TArray<UStaticMesh*>& Parts, const 
     }
     Sinew::FImportSettings Settings = SettingsOf(Options);
     Settings.Scale = Sinew::ToVec(FVector3f(BuildScaleOf(*Parts[0])));
+    if (Options.bFace) Settings.Slots = SinewMaterials::Read(Joined.Materials, Options.bOpenFace);
+    const bool bMakesLevels = !Options.Levels.IsEmpty(), bLooks = Options.bFace || Options.bSplitHead || bMakesLevels;
     std::vector<Sinew::FSource> Sources;
-    for (const FMeshDescription& Lod : Joined.Lods) Sources.push_back(SinewDescriptions::ReadGeometry(Lod));
+    for (const FMeshDescription& Lod : Joined.Lods) Sources.push_back(SinewDescriptions::ReadGeometry(Lod, bLooks));
     Sinew::FImported Character;
     if (!Action.ReadFile(Options.EditsFile.FilePath, Settings.Edits) ||
         !Sinew::Import(Action.Session, Sources, Settings, Character)) {
@@ -77,9 +88,11 @@ FSinewReport Rig(FSinewAction& Action, const TArray<UStaticMesh*>& Parts, const 
     USkeletalMesh* const Mesh = SinewAssets::MakeMesh(Action, Joined, Character, Options.Skeleton);
     if (!Mesh) return Action.Finish();
     const FStaticMeshRenderData* const Drawn = Parts[0]->GetRenderData();
-    for (int32 Lod = 1; Drawn && Lod < Joined.Lods.Num(); ++Lod)
-        Mesh->GetLODInfo(Lod)->ScreenSize.Default = Drawn->ScreenSize[Lod].Default;
-    if (Joined.Lods.Num() < Parts[0]->GetNumSourceModels()) {
+    for (int32 Lod = 1; (Drawn || bMakesLevels) && Lod < Joined.Lods.Num(); ++Lod) {
+        Mesh->GetLODInfo(Lod)->ScreenSize.Default =
+            bMakesLevels ? 1.0f / static_cast<float>(1 << Lod) : Drawn->ScreenSize[Lod].Default;
+    }
+    if (!bMakesLevels && Joined.Lods.Num() < Parts[0]->GetNumSourceModels()) {
         Action.Session.Warn(
             "LODs that the engine generated were left out: add them in the skeletal mesh's LOD settings");
     }
@@ -182,11 +195,21 @@ FSinewReport USinewEditorLibrary::AddFace(USkeletalMesh* Mesh, const USinewFaceO
     for (int32 Lod = 0; Lod < Mesh->GetLODNum(); ++Lod) {
         if (FMeshDescription* const Description = Mesh->GetMeshDescription(Lod)) {
             Indices.push_back(Lod);
-            Lods.push_back(SinewDescriptions::ReadSkinned(*Description));
+            Lods.push_back(SinewDescriptions::ReadSkinned(*Description, /*bLooks=*/Lod == 0));
         }
     }
-    if (!Sinew::AddFaces(Action.Session, Lods, Sinew::BonesOf(Mesh->GetRefSkeleton()), Settings, 0, 1))
+    const Sinew::FBones Bones = Sinew::BonesOf(Mesh->GetRefSkeleton());
+    // An importer's polygon groups need not be in the order of the slots.
+    for (Sinew::FMesh::FPart& Part : Lods[0].Parts) {
+        const int32 Slot = Mesh->GetMaterials().IndexOfByPredicate(
+            [&](const FSkeletalMaterial& Own) { return Own.ImportedMaterialSlotName == Sinew::ToName(Part.Name); });
+        if (Slot != INDEX_NONE) Part.Slot = static_cast<uint32>(Slot);
+    }
+    Action.Session.Until(0.2f);
+    if (!Action.Session.AdviseOpening(Lods[0], Bones, Settings, SinewMaterials::Read(Mesh->GetMaterials(), false)) ||
+        !Sinew::AddFaces(Action.Session, Lods, Bones, Settings, 0.2f, 1)) {
         return Action.Finish();
+    }
 
     const FScopedTransaction Transaction(LOCTEXT("AddFaceUndo", "Add Face"));
     // It rebuilds the mesh as it goes out of scope.

@@ -1,3 +1,4 @@
+#include "Animation/BoneReference.h"
 #include "Animation/Skeleton.h"
 #include "Engine/SkeletalMesh.h"
 #include "Materials/Material.h"
@@ -14,6 +15,7 @@
 #include "SinewConvert.h"
 #include "SinewDescriptions.h"
 #include "SinewFunctionLibrary.h"
+#include "SinewMaterials.h"
 #include "StaticToSkeletalMeshConverter.h"
 
 namespace {
@@ -51,14 +53,29 @@ bool Build(USkeletalMesh* Mesh, const FSinewJoinedMesh& Joined, const FReference
 USkeletalMesh* SinewAssets::MakeMesh(FSinewAction& Action, FSinewJoinedMesh& Joined, const Sinew::FImported& Character,
                                      USkeleton* Skeleton) {
     const FReferenceSkeleton Reference = ReferenceSkeletonOf(Character.Bones);
+    if (Character.Lods[0].bUnwelded) {
+        SinewMaterials::Add(Action, Character.Slots, Joined.Materials);
+        Joined.Lods.Reset();
+        for (const Sinew::FMesh& Lod : Character.Lods)
+            Joined.Lods.Add(SinewDescriptions::Describe(Lod, Joined.Materials));
+        // A level is shaded as the full mesh is, and a shut lid as the skin around it, only by the normals given.
+        Joined.bRecomputeNormals = false;
+    }
     for (int32 Lod = 0; Lod < Joined.Lods.Num(); ++Lod) {
         SinewDescriptions::WriteSkin(Character.Lods[Lod], Reference, Character.bMirrored, Joined.Lods[Lod]);
         SinewDescriptions::WriteMorphs(Character.Lods[Lod], Joined.Lods[Lod]);
     }
     USkeletalMesh* const Mesh = Action.NewAsset<USkeletalMesh>(TEXT("SKM_"));
-    if (!Build(Mesh, Joined, Reference)) {
+    if (!Build(Mesh, Joined, Reference) || Mesh->GetLODNum() < Joined.Lods.Num()) {
         Action.Session.Fail("the engine could not build the skeletal mesh, and its log says why");
         return nullptr;
+    }
+    for (int32 Lod = 0; Lod < Joined.Lods.Num(); ++Lod) {
+        for (const int Bone : Character.Lods[Lod].DroppedBones) {
+            FBoneReference Dropped;
+            Dropped.BoneName = Reference.GetBoneName(Bone);
+            Mesh->GetLODInfo(Lod)->BonesToRemove.Add(Dropped);
+        }
     }
     TArray<FVector> Points;
     for (const Sinew::FVec& Point : Character.Lods[0].Positions) Points.Add(FVector(Sinew::ToVector(Point)));

@@ -19,6 +19,30 @@ enum class ESinewPlan : uint8 { Detect, Biped, Quadruped, Avian, Aquatic, Serpen
 UENUM(BlueprintType)
 enum class ESinewAxis : uint8 { Detect, PositiveX, NegativeX, PositiveY, NegativeY, PositiveZ, NegativeZ };
 
+/** One LOD to make. Bones that it drops stay in the Skeleton, and their weights go to their parents. */
+USTRUCT(BlueprintType)
+struct SINEWEDITOR_API FSinewLevel {
+    GENERATED_BODY()
+
+    /** The most triangles, which must be fewer than the level before has. */
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Level", meta = (ClampMin = "1"))
+    int32 Triangles = 10000;
+
+    /** The most bones that move one vertex. Zero keeps as many as the full mesh has. */
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Level", meta = (ClampMin = "0", ClampMax = "8"))
+    int32 Influences = 0;
+
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Level")
+    bool bDropFingers = false;
+
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Level")
+    bool bDropTwist = false;
+
+    /** The jaw's and the eyes' bones. Morph targets stay. */
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Level")
+    bool bDropFace = false;
+};
+
 UCLASS(BlueprintType)
 class SINEWEDITOR_API USinewRigOptions : public UObject {
     GENERATED_BODY()
@@ -78,9 +102,25 @@ public:
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Skeleton", meta = (ClampMin = "1", ClampMax = "8"))
     int32 Influences = 4;
 
+    /** Up to seven LODs to make, in place of the static mesh's own coarser ones. */
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "LODs")
+    TArray<FSinewLevel> Levels;
+
+    /** The first of the Levels is LOD 0, and the full mesh is left out. */
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "LODs")
+    bool bReplaceFullMesh = false;
+
+    /** Gives the head, and whatever else the morph targets move, sections and material slots of its own. */
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "LODs")
+    bool bSplitHead = false;
+
     /** ARKit's 52 morph targets. */
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Also Make")
     bool bFace = true;
+
+    /** Gives painted eyes lids, and sealed lips a mouth. It changes the mesh. */
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Also Make", meta = (EditCondition = "bFace"))
+    bool bOpenFace = false;
 
     /** 15 more morph targets, for lip sync. */
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Also Make", meta = (EditCondition = "bFace"))

@@ -1,6 +1,7 @@
 #include "Portable/SinewImport.h"
 
 #include <cctype>
+#include <iterator>
 
 #include "Portable/SinewBind.h"
 
@@ -9,6 +10,7 @@ namespace {
 
 // A mesh stands on the origin if its soles and its hips are within these shares of its height from it.
 constexpr float OnFloor = 0.01f, OverOrigin = 0.15f;
+constexpr size_t MostLevels = 7;
 
 FVec VectorOf(uint32_t Axis) {
     const FVec Axes[] = {AlongX, AlongY, AlongZ};
@@ -74,6 +76,83 @@ bool RigFirstLod(FSession& Session, const FImportSettings& Settings, FImported& 
     return true;
 }
 
+// The library would say so too, but only after rigging.
+bool AreValid(const std::vector<FLevel>& Levels) {
+    for (size_t At = 0; At < Levels.size(); ++At) {
+        if (At >= MostLevels || Levels[At].Triangles == 0 || Levels[At].Influences > MostInfluences ||
+            (At > 0 && Levels[At].Triangles >= Levels[At - 1].Triangles)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool MakeFaces(FSession& Session, const FImportSettings& Settings, FImported& Result) {
+    const FFaceSettings Face{Settings.Edits, Settings.bVisemes};
+    if (!Settings.bOpenFace) {
+        Session.Until(0.5f);
+        return Session.AdviseOpening(Result.Lods[0], Result.Bones, Face, Result.Slots) &&
+               (AddFaces(Session, Result.Lods, Result.Bones, Face, 0.5f, 0.62f) ||
+                Session.Forgive("it has no morph targets"));
+    }
+    for (size_t Lod = 0; Lod < Result.Lods.size(); ++Lod) {
+        Session.Until(0.45f + 0.17f * static_cast<float>(Lod + 1) / static_cast<float>(Result.Lods.size()));
+        if (Session.OpenFace(Result.Lods[Lod], Result.Bones, Face, Result.Slots)) continue;
+        if (Lod == 0 || !Session.Forgive("LOD " + std::to_string(Lod) + " has no morph targets")) return false;
+    }
+    return true;
+}
+
+// Whether each bone, or any below it, has weight.
+std::vector<bool> Carrying(const FMesh& Mesh, const FBones& Bones) {
+    std::vector<bool> Carries(Bones.size());
+    for (size_t Slot = 0; Slot < Mesh.Weights.size(); ++Slot) {
+        if (Mesh.Weights[Slot] > 0) Carries[Mesh.WeightBones[Slot]] = true;
+    }
+    for (size_t Bone = Bones.size(); Bone-- > 0;) {
+        if (Carries[Bone] && Bones[Bone].Parent >= 0) Carries[Bones[Bone].Parent] = true;
+    }
+    return Carries;
+}
+
+// The topmost bones whose weight a level has dropped. One that never had any, such as a weapon's, stays.
+std::vector<int> DroppedBones(const FBones& Bones, const FMesh& Full, const FMesh& Light, const FLevel& Level) {
+    const std::vector<bool> Before = Carrying(Full, Bones), After = Carrying(Light, Bones);
+    std::vector<int> Dropped;
+    for (int Bone = 1; Bone < static_cast<int>(Bones.size()); ++Bone) {
+        const FBone& Own = Bones[Bone];
+        const auto IsBelow = [&](const char* Role) {
+            return IsUnder(Bones, Own.Parent, FindBone(Bones, &FBone::Role, Role));
+        };
+        const bool bAsked = Own.Kind == SINEW_JOINT_KIND_TWIST || Own.Role.find("twist") != std::string::npos
+                                ? Level.bDropTwist
+                            : IsBelow("left_hand") || IsBelow("right_hand")
+                                ? Level.bDropFingers
+                                : Level.bDropFace && IsBelow("head") && Own.Kind != SINEW_JOINT_KIND_SPRING;
+        const auto IsAbove = [&](int Other) { return IsUnder(Bones, Bone, Other); };
+        if (bAsked && Before[Bone] && !After[Bone] && std::none_of(Dropped.begin(), Dropped.end(), IsAbove))
+            Dropped.push_back(Bone);
+    }
+    return Dropped;
+}
+
+bool MakeLevels(FSession& Session, const FImportSettings& Settings, FImported& Result) {
+    std::vector<FMesh> Lods, Copies;
+    for (FMesh& Own : Result.Lods) {
+        if (!Session.Simplify(Own, Result.Bones, Settings.Levels, Settings.bSplitHead, Result.Slots, Copies))
+            return false;
+        const size_t First = Settings.bSplitHead ? 1 : 0;
+        for (size_t Level = 0; Level < Settings.Levels.size(); ++Level) {
+            Copies[First + Level].DroppedBones =
+                DroppedBones(Result.Bones, Own, Copies[First + Level], Settings.Levels[Level]);
+        }
+        if (!Settings.bReplaceFullMesh || Settings.Levels.empty()) Lods.push_back(std::move(First ? Copies[0] : Own));
+        std::move(Copies.begin() + First, Copies.end(), std::back_inserter(Lods));
+    }
+    Result.Lods = std::move(Lods);
+    return true;
+}
+
 }
 
 FBones WithSprings(FBones Bones) {
@@ -108,28 +187,49 @@ bool Import(FSession& Session, const std::vector<FSource>& Lods, const FImportSe
     if (Lods.empty() || Lods[0].Triangles.empty()) return Session.Fail("it has no source triangles");
     const std::string Fault = Settings.Skeleton.empty() ? "" : SkeletonFault(Settings.Skeleton);
     if (!Fault.empty()) return Session.Fail(Fault);
+    if (!AreValid(Settings.Levels)) {
+        return Session.Fail(
+            "there can be " + std::to_string(MostLevels) +
+            " Levels, and each needs some Triangles, fewer than the one before, and up to 8 Influences");
+    }
 
     const FAffine Scale{AlongX * Settings.Scale.X, AlongY * Settings.Scale.Y, AlongZ * Settings.Scale.Z, {}};
     Result = {};
     Result.bMirrored = Scale.Mirrors();
+    Result.Slots = Settings.Slots;
+    Result.Slots.resize(Lods[0].Groups.size());
+    for (size_t Group = 0; Group < Result.Slots.size(); ++Group) Result.Slots[Group].Name = Lods[0].Groups[Group];
+    const bool bMakesLevels = !Settings.Levels.empty();
     for (const FSource& Source : Lods) {
+        if (bMakesLevels && !Result.Lods.empty()) break;
         FMesh& Lod = Result.Lods.emplace_back(Source);
         Lod.Deform([&](size_t) { return Scale; });
-        for (size_t At = 0; Result.bMirrored && At < Lod.Indices.size(); At += 3)
+        for (size_t At = 0; Result.bMirrored && At < Lod.Indices.size(); At += 3) {
             std::swap(Lod.Indices[At + 1], Lod.Indices[At + 2]);
+            std::swap(Lod.Corners[At + 1], Lod.Corners[At + 2]);
+        }
     }
     if (!RigFirstLod(Session, Settings, Result)) return false;
+    if (Result.Lods.size() < Lods.size()) Session.Warn("its own coarser LODs are left out, since Levels are set");
 
     Session.Until(0.45f);
-    for (size_t Lod = 1; Lod < Lods.size(); ++Lod) {
+    for (size_t Lod = 1; Lod < Result.Lods.size(); ++Lod) {
         if (!Session.Transfer(Result.Lods[0], Result.Bones, Result.Lods[Lod])) return false;
     }
-    if (Settings.bFace &&
-        !AddFaces(Session, Result.Lods, Result.Bones, {Settings.Edits, Settings.bVisemes}, 0.45f, 0.7f) &&
-        !Session.Forgive("it has no morph targets")) {
-        return false;
-    }
+    if (Settings.bFace && !MakeFaces(Session, Settings, Result)) return false;
     if (!Settings.Skeleton.empty() && Settings.bMatchPose) MatchPose(Settings.Skeleton, Result.Bones, Result.Lods);
+
+    // It comes after the pose, which a level without its fingers' bones could not take.
+    Session.Until(0.7f);
+    if ((bMakesLevels || Settings.bSplitHead) && !MakeLevels(Session, Settings, Result)) return false;
+    if (std::any_of(Result.Lods.begin(), Result.Lods.end(), [](const FMesh& Lod) { return Lod.bUnwelded; })) {
+        Result.bMirrored = false;
+        for (FMesh& Lod : Result.Lods) {
+            if (!Lod.bUnwelded) Weld(Lod = Unwelded(Lod));
+        }
+    }
+    // What fits the first level fits the full mesh too, and takes a fraction of the time.
+    const FMesh& Light = Result.Lods[bMakesLevels && !Settings.bReplaceFullMesh ? 1 : 0];
 
     Session.Until(0.72f);
     if (Settings.bGaits &&
@@ -138,7 +238,7 @@ bool Import(FSession& Session, const std::vector<FSource>& Lods, const FImportSe
         return false;
     }
     Session.Until(1);
-    return !Settings.bCollision || Session.Bake(Result.Lods[0], Result.Bones, Result.Blob) ||
+    return !Settings.bCollision || Session.Bake(Light, Result.Bones, Result.Blob) ||
            Session.Forgive("it has no collision data or physics asset");
 }
 

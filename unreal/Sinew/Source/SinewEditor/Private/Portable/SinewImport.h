@@ -18,21 +18,31 @@ struct FImportSettings {
     // A Skeleton to bind to, or empty for a new one.
     FBones Skeleton;
     bool bMatchPose = true;
+    // The paint of each polygon group, in which a sealed face is found. It may be empty.
+    std::vector<FSlot> Slots;
+    // It needs bFace.
+    bool bOpenFace = false;
+    // They take the place of the source's coarser LODs, and with bReplaceFullMesh of its first too.
+    std::vector<FLevel> Levels;
+    bool bReplaceFullMesh = false, bSplitHead = false;
 };
 
 struct FImported {
     // They stand on the origin and face +Y, unless the Skeleton's pose faces another way.
     std::vector<FMesh> Lods;
+    // The source's, and any more that unwelded LODs need. Either every LOD is unwelded or none is.
+    std::vector<FSlot> Slots;
     FBones Bones;
     // Empty if it was not asked for or could not be baked.
     std::vector<uint8_t> Blob;
     std::vector<FClip> Gaits;
     bool bHumanoid = false;
-    // The triangles have to be turned over.
+    // The triangles of the source's descriptions have to be turned over.
     bool bMirrored = false;
 };
 
 // A face, gaits or collision data that cannot be made are a warning, since the rig is of use without them.
+// A face that is to be opened and levels are not: they are why the mesh is changed.
 bool Import(FSession& Session, const std::vector<FSource>& Lods, const FImportSettings& Settings, FImported& Result);
 
 // Makes springs of the bones that are named as hair or cloth. A Skeleton does not say which swing.

@@ -1,5 +1,6 @@
 #include "Portable/SinewMesh.h"
 
+#include <cctype>
 #include <limits>
 
 namespace Sinew {
@@ -39,26 +40,37 @@ void CopyMorphs(const FSource& Source, FMesh& Mesh) {
 
 }
 
-FMesh::FMesh(const FSource& Source) {
+float* FLooks::Add() {
+    Values.resize(Values.size() + Width());
+    float* const Look = &Values[Values.size() - Width()];
+    std::fill(Look + Sign, Look + Uv, 1.0f);
+    return Look;
+}
+
+FMesh::FMesh(const FSource& Source) : Looks(Source.Looks) {
     std::vector<std::vector<uint32_t>> CornersOf(Source.Groups.size());
-    for (const FSource::FTriangle& Triangle : Source.Triangles) {
+    for (uint32_t Triangle = 0; Triangle < Source.Triangles.size(); ++Triangle) {
         // The library takes the cross product of a triangle's first two edges to point out. In Unreal it points in.
-        for (const int Corner : {0, 2, 1}) CornersOf[Triangle.Group].push_back(Triangle.Vertices[Corner]);
+        for (const uint32_t Corner : {0u, 2u, 1u})
+            CornersOf[Source.Triangles[Triangle].Group].push_back(3 * Triangle + Corner);
     }
+    const auto IdOf = [&](uint32_t Corner) { return Source.Triangles[Corner / 3].Vertices[Corner % 3]; };
     std::vector<uint32_t> VertexOf(Source.Positions.size());
-    for (size_t Group = 0; Group < CornersOf.size(); ++Group) {
-        std::vector<uint32_t> Used = CornersOf[Group];
+    for (uint32_t Group = 0; Group < CornersOf.size(); ++Group) {
+        std::vector<uint32_t> Used;
+        for (const uint32_t Corner : CornersOf[Group]) Used.push_back(IdOf(Corner));
         if (Used.empty()) continue;
         std::sort(Used.begin(), Used.end());
         Used.erase(std::unique(Used.begin(), Used.end()), Used.end());
         Parts.push_back(
-            {Source.Groups[Group], Ids.size(), Used.size(), Indices.size() / 3, CornersOf[Group].size() / 3});
+            {Source.Groups[Group], Ids.size(), Used.size(), Indices.size() / 3, CornersOf[Group].size() / 3, Group});
         for (const uint32_t Id : Used) {
             VertexOf[Id] = static_cast<uint32_t>(Ids.size());
             Ids.push_back(Id);
             Positions.push_back(Source.Positions[Id]);
         }
-        for (const uint32_t Id : CornersOf[Group]) Indices.push_back(VertexOf[Id]);
+        for (const uint32_t Corner : CornersOf[Group]) Indices.push_back(VertexOf[IdOf(Corner)]);
+        Corners.insert(Corners.end(), CornersOf[Group].begin(), CornersOf[Group].end());
     }
     Moved.resize(Ids.size());
     if (!Source.Weights.empty()) CopyWeights(Source, *this);
@@ -100,6 +112,23 @@ std::pair<float, float> FMesh::Extent(FVec Axis) const {
         Most = std::max(Most, Position.Dot(Axis));
     }
     return {Least, Most};
+}
+
+bool IsSameName(const std::string& A, const std::string& B) {
+    return std::equal(A.begin(), A.end(), B.begin(), B.end(),
+                      [](unsigned char OfA, unsigned char OfB) { return std::tolower(OfA) == std::tolower(OfB); });
+}
+
+std::vector<SinewMorph> ApiMorphs(const std::vector<FMorph>& Morphs) {
+    std::vector<SinewMorph> Result;
+    for (const FMorph& Morph : Morphs) {
+        SinewMorph& Own = Result.emplace_back(Sized<SinewMorph>());
+        Own.name = Morph.Name.c_str();
+        Own.offsets = reinterpret_cast<const float*>(Morph.Offsets.data());
+        Own.count = Morph.Offsets.size();
+        Own.vertices = Morph.Vertices.data();
+    }
+    return Result;
 }
 
 std::vector<SinewJoint> ApiJoints(const FBones& Bones) {

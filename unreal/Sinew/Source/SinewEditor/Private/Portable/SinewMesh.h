@@ -18,6 +18,21 @@ struct FMorph {
     std::vector<FVec> Offsets;
 };
 
+// Vertex instances' attributes, as rows of numbers that can be blended.
+struct FLooks {
+    // Where each starts in a row. The colour is linear, and has alpha.
+    static constexpr size_t Normal = 0, Tangent = 3, Sign = 6, Colour = 7, Uv = 11;
+
+    size_t Width() const { return Uv + 2 * UvCount; }
+    const float* Row(size_t Index) const { return &Values[Index * Width()]; }
+    // A white one, which is valid until the next is added.
+    float* Add();
+
+    // One or more.
+    size_t UvCount = 1;
+    std::vector<float> Values;
+};
+
 // A mesh description's arrays. Vertices are indexed by their IDs, which may have gaps.
 struct FSource {
     struct FTriangle {
@@ -32,12 +47,16 @@ struct FSource {
     // Empty for a static mesh.
     std::vector<std::vector<FInfluence>> Weights;
     std::vector<FMorph> Morphs;
+    // One for each corner of each triangle, or none.
+    FLooks Looks;
 };
 
 struct FMesh {
     struct FPart {
         std::string Name;
         size_t FirstVertex, VertexCount, FirstTriangle, TriangleCount;
+        // Its polygon group.
+        uint32_t Slot;
     };
 
     FMesh() = default;
@@ -56,10 +75,18 @@ struct FMesh {
     std::vector<FVec> Positions;
     std::vector<uint32_t> Indices;
     std::vector<FPart> Parts;
-    // Each vertex's ID in the source.
+    // Each vertex's ID in the description.
     std::vector<uint32_t> Ids;
     // All that Deform has done to each vertex, which its normals and tangents have yet to follow.
     std::vector<FAffine> Moved;
+
+    // One for each corner of the source, and Corners says which each of Indices is. Unwelded, one for each vertex.
+    FLooks Looks;
+    std::vector<uint32_t> Corners;
+    // It no longer fits the source's description, and needs one of its own.
+    bool bUnwelded = false;
+    // Bones that it need not evaluate, as a LOD. Those below them go too.
+    std::vector<int> DroppedBones;
 
     // Slots for each vertex, heaviest first. Unused ones have no weight.
     size_t Influences = 0;
@@ -69,6 +96,12 @@ struct FMesh {
     // Those that it came with, and those that Sinew made.
     std::vector<FMorph> Morphs, NewMorphs;
 };
+
+// As the engine compares names.
+bool IsSameName(const std::string& A, const std::string& B);
+
+// They point into Morphs.
+std::vector<SinewMorph> ApiMorphs(const std::vector<FMorph>& Morphs);
 
 // They point at the names in Bones.
 std::vector<SinewJoint> ApiJoints(const FBones& Bones);

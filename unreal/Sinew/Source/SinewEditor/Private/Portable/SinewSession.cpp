@@ -1,6 +1,5 @@
 #include "Portable/SinewSession.h"
 
-#include <cctype>
 #include <cstring>
 
 #include "Portable/SinewFace.h"
@@ -17,12 +16,6 @@ constexpr float LongestTake = 4 * 3600;
 const char* const TurnNames[SINEW_TURN_COUNT] = {"HeadYaw",     "HeadPitch",     "HeadRoll",
                                                  "LeftEyeYaw",  "LeftEyePitch",  "LeftEyeRoll",
                                                  "RightEyeYaw", "RightEyePitch", "RightEyeRoll"};
-
-// As the engine compares names.
-bool IsSameName(const std::string& A, const std::string& B) {
-    return std::equal(A.begin(), A.end(), B.begin(), B.end(),
-                      [](unsigned char OfA, unsigned char OfB) { return std::tolower(OfA) == std::tolower(OfB); });
-}
 
 FBone BoneOf(const SinewJoint& Joint) {
     FBone Bone;
@@ -131,11 +124,7 @@ bool FSession::Transfer(const FMesh& From, const FBones& Bones, FMesh& To) {
 
 bool FSession::Face(FMesh& Mesh, const FBones& Bones, const FFaceSettings& Settings) {
     if (!IsReady()) return false;
-    std::vector<SinewMorph> Given;
-    for (const FMorph& Morph : Mesh.Morphs) {
-        Given.push_back({sizeof(SinewMorph), Morph.Name.c_str(), reinterpret_cast<const float*>(Morph.Offsets.data()),
-                         Morph.Offsets.size(), Morph.Vertices.data(), 0});
-    }
+    const std::vector<SinewMorph> Given = ApiMorphs(Mesh.Morphs);
     const std::vector<uint8_t> Overwrite(SINEW_SHAPE_COUNT, Settings.bOverwrite);
     SinewFaceOptions Options;
     Api()->face_options_default(&Options, sizeof Options);
@@ -147,8 +136,12 @@ bool FSession::Face(FMesh& Mesh, const FBones& Bones, const FFaceSettings& Setti
     const auto Start = [&](SinewJob* Out) {
         return Api()->face_start(Context.Handle, FApiMesh(Mesh, Bones).Get(), &Options, Out);
     };
+    return Run(Start) && ReadShapes(Mesh);
+}
+
+bool FSession::ReadShapes(FMesh& Mesh) {
     SinewFaceSummary Summary = Sized<SinewFaceSummary>();
-    if (!Run(Start) || !Check(Api()->job_get_face_summary(Job, &Summary))) return false;
+    if (!Check(Api()->job_get_face_summary(Job, &Summary))) return false;
     std::vector<SinewFaceShape> Shapes(Summary.shape_count);
     if (!Check(Api()->job_get_shapes(Job, Shapes.data(), Shapes.size(), sizeof(SinewFaceShape)))) return false;
 

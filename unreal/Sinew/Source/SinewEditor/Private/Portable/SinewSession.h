@@ -2,7 +2,7 @@
 #pragma once
 
 #include "Portable/SinewClip.h"
-#include "Portable/SinewMesh.h"
+#include "Portable/SinewSurface.h"
 
 namespace Sinew {
 
@@ -12,6 +12,12 @@ struct FFaceSettings {
     bool bVisemes = false;
     // Makes ARKit's shapes again even if the mesh has them.
     bool bOverwrite = false;
+};
+
+// As in SinewLevel.
+struct FLevel {
+    uint32_t Triangles = 0, Influences = 0;
+    bool bDropFingers = false, bDropTwist = false, bDropFace = false;
 };
 
 struct FUntangleSettings {
@@ -58,6 +64,14 @@ public:
     bool Transfer(const FMesh& From, const FBones& Bones, FMesh& To);
     // Sets the mesh's NewMorphs.
     bool Face(FMesh& Mesh, const FBones& Bones, const FFaceSettings& Settings);
+    // Replaces a mesh that has no morph targets by one whose face is open, with its NewMorphs.
+    bool OpenFace(FMesh& Mesh, const FBones& Bones, const FFaceSettings& Settings, std::vector<FSlot>& Slots);
+    // Warns if the face needs that. Only cancelling makes it false.
+    bool AdviseOpening(const FMesh& Mesh, const FBones& Bones, const FFaceSettings& Settings,
+                       const std::vector<FSlot>& Slots);
+    // Sets Copies to the levels, after the full mesh if its head is split off.
+    bool Simplify(const FMesh& Mesh, const FBones& Bones, const std::vector<FLevel>& Levels, bool bSplitHead,
+                  std::vector<FSlot>& Slots, std::vector<FMesh>& Copies);
     bool Bake(const FMesh& Mesh, const FBones& Bones, std::vector<uint8_t>& Blob);
     // Corrects the poses, and lists the bones that it turned as the clip's Tracks.
     bool Untangle(const FMesh& Mesh, const FBones& Bones, const FUntangleSettings& Settings, FClip& Clip);
@@ -87,6 +101,10 @@ private:
     bool Run(const std::function<SinewStatus(SinewJob*)>& Start);
     bool Check(SinewStatus Status);
     bool ReadWeights(FMesh& Mesh, SinewSummary& Summary);
+    bool ReadShapes(FMesh& Mesh);
+    bool ReadCopies(const FMesh& Source, std::vector<FSlot>& Slots, std::vector<FMesh>& Copies);
+    bool RunPainted(decltype(FApi::face_open_start) Function, const FMesh& Mesh, const FBones& Bones,
+                    const std::vector<FSlot>& Slots, const FFaceSettings& Settings);
     bool MakeClips(const FMesh& Mesh, const FBones& Bones, const FClipStart& Start, std::vector<FClip>& Clips);
 
     FContext Context{0};

@@ -2,10 +2,12 @@
 #include "AnimPose.h"
 #include "Animation/AnimData/IAnimationDataModel.h"
 #include "Animation/AnimSequence.h"
+#include "Animation/MorphTarget.h"
 #include "Animation/Skeleton.h"
 #include "AssetCompilingManager.h"
 #include "AssetRegistry/AssetRegistryModule.h"
 #include "Engine/SkeletalMesh.h"
+#include "Engine/SkinnedAssetCommon.h"
 #include "Engine/StaticMesh.h"
 #include "Misc/AutomationTest.h"
 #include "Misc/FileHelper.h"
@@ -96,6 +98,21 @@ SINEW_TEST(Rig) {
     Solver.Bind(Data->GetCharacter(*Mesh));
     Solver.Begin();
     SINEW_REQUIRE(Solver.Step({}, 0) == SINEW_STATUS_OK);
+    return true;
+}
+
+SINEW_TEST(Levels) {
+    Checked(*this, USinewEditorLibrary::MakeSample(TEXT("/Game/SinewTests/Levels")));
+    USinewRigOptions* const Options = NewObject<USinewRigOptions>();
+    Options->Levels.AddDefaulted_GetRef().Triangles = 12000;
+    FSinewLevel& Far = Options->Levels.AddDefaulted_GetRef();
+    Far.Triangles = 6000;
+    Far.bDropFingers = Options->bReplaceFullMesh = Options->bSplitHead = true;
+    USkeletalMesh* const Mesh = AssetOf<USkeletalMesh>(
+        Checked(*this, USinewEditorLibrary::RigCharacter(StaticMeshesIn("/Game/SinewTests/Levels"), Options)));
+    SINEW_REQUIRE(Mesh && Mesh->GetLODNum() == 2 && Mesh->FindMorphTarget("eyeBlinkLeft"));
+    SINEW_REQUIRE(Mesh->FindMorphTarget("eyeBlinkLeft")->HasDataForLOD(1));
+    SINEW_REQUIRE(Mesh->GetLODInfo(0)->BonesToRemove.IsEmpty() && !Mesh->GetLODInfo(1)->BonesToRemove.IsEmpty());
     return true;
 }
 

@@ -20,6 +20,7 @@
     X(rig_options_default) X(rig_start) X(skin_options_default) X(transfer_start) X(job_get_joints) X(job_get_weights) \
     X(face_options_default) X(face_start) X(job_get_face_summary) X(job_get_shapes) X(job_get_shape_offsets) \
     X(face_get_name) X(face_find_shape) X(face_mix) X(capture_start) X(job_get_capture) \
+    X(face_open_start) X(face_find_sealed_start) X(lods_start) X(job_get_copy) X(job_get_report) \
     X(bake_start) X(job_get_blob) X(untangle_options_default) X(untangle_start) X(job_get_clip) \
     X(gaits_start) X(retarget_start) X(follow_options_default) X(follow_start) X(job_get_new_clip) \
     X(character_load) X(character_destroy) X(character_get_info) X(character_get_springs) \
