@@ -110,7 +110,8 @@ namespace Sinew.Host
                 int[] border = Enumerable.Range(0, head.Positions.Length).Where(vertex => onBody.Contains(head.Positions[vertex])).ToArray();
                 var (posedBody, posedHead) = (Scene.Skin(Whole, body, world), Scene.Skin(Whole, head, world));
                 Check(border.Length > 10 && !head.Shapes.SelectMany(shape => shape.Frames).SelectMany(frame => frame.Vertices).Intersect(border).Any(), "a shape moves the border");
-                Below(border.Max(vertex => onBody[head.Positions[vertex]].Min(twin => Vector3.Distance(posedBody[twin], posedHead[vertex]))), 1e-6, "the crack");
+                float Gap(int vertex) => onBody[head.Positions[vertex]].Min(twin => Vector3.Distance(posedBody[twin], posedHead[vertex]));
+                Below(border.Max(Gap), 1e-6, "the crack");
             }
         }
 
