@@ -3,7 +3,10 @@
 use serde_json::Value;
 use sinew_core::{Axis, Bone, Role, Side, Skeleton};
 
-use super::json::{entries, index, items, text};
+use super::{
+    Gltf,
+    json::{self, entries, index, items, text},
+};
 use crate::SourceSpring;
 
 /// The way that a VRM faces, or `None` if the document is not one.
@@ -70,7 +73,56 @@ pub fn springs(root: &Value, skeleton: &Skeleton, joint_of: impl Fn(usize) -> Op
     settings.into_iter().enumerate().filter_map(spring).collect()
 }
 
-/// Whether an extension describes a VRM's rig, as opposed to its materials.
-pub fn is_rig_extension(name: &str) -> bool {
-    name == "VRM" || name.starts_with("VRMC_") && !name.starts_with("VRMC_materials")
+/// Whether look-at is set to drive expressions.
+pub fn looks_by_expressions(root: &Value) -> bool {
+    let extensions = &root["extensions"];
+    extensions["VRM"]["firstPerson"]["lookAtTypeName"] == "BlendShape"
+        || extensions["VRMC_vrm"]["lookAt"]["type"] == "expression"
+}
+
+/// Whether look-at has eye bones to turn, and is set to turn them.
+pub fn looks_by_bones(root: &Value) -> bool {
+    !looks_by_expressions(root) && humanoid(root).any(|(_, role)| role.is_some_and(|role| role.bone == Bone::Eye))
+}
+
+/// Removes all that refers to joints: the humanoid, springs and constraints. Expressions, look-at and the rest stay.
+pub fn remove_rig(gltf: &mut Gltf) {
+    remove_extensions(gltf, |name| !["VRM", "VRMC_vrm"].contains(&name));
+    for (owner, key) in [
+        ("VRMC_vrm", "humanoid"),
+        ("VRM", "humanoid"),
+        ("VRM", "secondaryAnimation"),
+        ("VRM/firstPerson", "firstPersonBone"),
+    ] {
+        json::visit(&mut gltf.json, &format!("extensions/{owner}"), &mut |owner| _ = json::remove(owner, key));
+    }
+}
+
+/// Makes a VRM a plain GLB.
+pub fn make_plain(gltf: &mut Gltf) {
+    // The author and the terms of use have to stay with the model.
+    if let Some(meta) = meta(&gltf.json).cloned() {
+        json::object(&mut gltf.json["asset"]["extras"]).insert("vrmMeta".into(), meta);
+    }
+    remove_extensions(gltf, |_| true);
+}
+
+/// The author and the terms of use, of a VRM or of a GLB that was one.
+pub fn meta(root: &Value) -> Option<&Value> {
+    let extensions = &root["extensions"];
+    extensions["VRMC_vrm"].get("meta").or(extensions["VRM"].get("meta")).or(root["asset"]["extras"].get("vrmMeta"))
+}
+
+/// Removes the chosen ones of VRM's extensions, but none that belongs to a material.
+fn remove_extensions(gltf: &mut Gltf, is_chosen: impl Fn(&str) -> bool) {
+    let goes = |name: &str| {
+        (name == "VRM" || name.starts_with("VRMC_") && !name.starts_with("VRMC_materials")) && is_chosen(name)
+    };
+    let mut strip = |owner: &mut Value| {
+        let names: Vec<String> = entries(&owner["extensions"]).map(|(name, _)| name.clone()).collect();
+        names.iter().filter(|name| goes(name)).for_each(|name| _ = json::take_extension(owner, name));
+    };
+    strip(&mut gltf.json);
+    json::visit(&mut gltf.json, "nodes/*", &mut strip);
+    gltf.undeclare(goes);
 }

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::gltf::{
     Gltf, Layout,
-    json::{self, entries, index, items, text},
+    json::{self, index, items, text},
     vrm,
 };
 
@@ -32,8 +32,7 @@ pub(crate) fn losses(gltf: &Gltf, layout: &Layout) -> Vec<String> {
         losses.push(format!("animation of the old joints and mesh nodes is removed, in {clips} of the file's clips"));
     }
     if vrm::forward(&gltf.json).is_some() {
-        losses
-            .push("the VRM humanoid, springs and expression presets are removed, so the result is a plain GLB".into());
+        losses.push("the VRM's own humanoid, springs and constraints are removed with its joints".into());
     }
     losses
 }
@@ -66,7 +65,7 @@ pub(super) fn remove(gltf: &mut Gltf, layout: &Layout, hierarchy: &mut Hierarchy
     let rigged = moved_with_the_mesh(gltf, layout);
     retain_channels(gltf, |node, path| path == "weights" || rigged.get(node) == Some(&false));
     let under_joints = under_joints(gltf, layout);
-    remove_vrm(gltf);
+    vrm::remove_rig(gltf);
     for (number, under_joint) in under_joints.into_iter().enumerate() {
         let node = &mut gltf.json["nodes"][number];
         json::remove(node, "skin");
@@ -79,23 +78,6 @@ pub(super) fn remove(gltf: &mut Gltf, layout: &Layout, hierarchy: &mut Hierarchy
     }
     json::remove(&mut gltf.json, "skins");
     json::visit(&mut gltf.json, "meshes/*/primitives/*/attributes", &mut remove_weights);
-}
-
-fn remove_vrm(gltf: &mut Gltf) {
-    // The author and the terms of use have to stay with the model.
-    let extensions = &gltf.json["extensions"];
-    if let Some(meta) = extensions["VRMC_vrm"].get("meta").or(extensions["VRM"].get("meta")).cloned() {
-        json::object(&mut gltf.json["asset"]["extras"]).insert("vrmMeta".into(), meta);
-    }
-    let mut strip = |owner: &mut Value| {
-        let names: Vec<String> = entries(&owner["extensions"]).map(|(name, _)| name.clone()).collect();
-        for name in names.iter().filter(|name| vrm::is_rig_extension(name)) {
-            json::take_extension(owner, name);
-        }
-    };
-    strip(&mut gltf.json);
-    json::visit(&mut gltf.json, "nodes/*", &mut strip);
-    gltf.undeclare(vrm::is_rig_extension);
 }
 
 /// Keeps the animation channels whose node and path pass, and the samplers and clips that are still needed.

@@ -177,7 +177,7 @@ fn joints_are_added_under_a_scaled_and_turned_skeleton() {
 }
 
 #[test]
-fn vrm_gives_roles_and_facing_and_goes_with_its_rig() {
+fn vrm_gives_roles_and_facing_and_only_its_humanoid_goes_with_its_rig() {
     let bones_0 = json!([{"bone": "upperChest", "node": 2}, {"bone": "leftThumbIntermediate", "node": 3}]);
     let bones_1 = json!({"upperChest": {"node": 2}, "leftThumbProximal": {"node": 3}});
     for (name, bones, forward) in [("VRM", bones_0, Axis::NegZ), ("VRMC_vrm", bones_1, Axis::PosZ)] {
@@ -194,8 +194,10 @@ fn vrm_gives_roles_and_facing_and_goes_with_its_rig() {
             source.json["extensions"]
         );
         let replaced = Written::rigged(&document);
-        assert!(!replaced.json.to_string().contains("VRM") && document.replacement_warnings()[2].contains("VRM"));
-        assert_eq!(replaced.json["asset"]["extras"]["vrmMeta"]["author"], "A");
+        assert_eq!(replaced.json["extensions"][name], json!({"meta": {"author": "A"}}));
+        assert!(document.replacement_warnings()[2].contains("VRM"));
+        let plain = Written::new(replaced.document.to_glb().unwrap().bytes).json;
+        assert!(!plain.to_string().contains("VRM") && plain["asset"]["extras"]["vrmMeta"]["author"] == "A");
     }
 }
 
