@@ -79,6 +79,20 @@ void test_files(void) {
     MUST(sinew.job_wait(job, SINEW_FOREVER));
     CHECK(starts_with("sheet.png", "\x89PNG"));
 
+    SinewExportOptions avatar;
+    MUST(sinew.export_options_default(&avatar, sizeof avatar));
+    result.output = "figure.vrm", avatar.meta = "{\"author\": \"Ada\"}";
+    EXPECT(INVALID_ARGUMENT, sinew.export_file_start(context, &result, &avatar, &job));
+    avatar.meta = "{\"authors\": [\"Ada\"]}", avatar.vrm_version = SINEW_VRM_VERSION_ZERO;
+    MUST(sinew.export_file_start(context, &result, &avatar, &job));
+    MUST(sinew.job_wait(job, SINEW_FOREVER));
+    MUST(sinew.job_get_report(job, text, sizeof text, NULL));
+    CHECK(strstr(text, "\"0.x\"") && !strstr(text, "--author") && starts_with("figure.vrm", "glTF"));
+    result.output = "figure.fbx";
+    MUST(sinew.export_file_start(context, &result, NULL, &job));
+    MUST(sinew.job_wait(job, SINEW_FOREVER));
+    CHECK(starts_with("figure.fbx", "Kayd"));
+
     SinewFiles missing = {sizeof missing, "absent.glb"};
     MUST(sinew.check_file_start(context, &missing, &job));
     EXPECT(IO, sinew.job_wait(job, SINEW_FOREVER));

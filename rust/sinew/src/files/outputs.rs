@@ -2,40 +2,59 @@
 
 use std::path::{Path, PathBuf};
 
-use sinew_core::{Error, Result};
-use sinew_formats::write_atomically;
+use sinew_core::{Error, Progress, Result};
+use sinew_formats::{is_unfinished_vrm, write_atomically};
+
+use super::{
+    about,
+    export::{self, ExportOptions, ModelFormat, Settings},
+};
 
 /// Extensions that promise something other than what is written.
-const OTHER_FORMATS: [&str; 18] = [
+const OTHER_FORMATS: [&str; 19] = [
     "gltf", "fbx", "obj", "stl", "zip", "dae", "blend", "usd", "usdz", "json", "jpg", "jpeg", "bmp", "gif", "tga",
-    "webp", "png", "glb",
+    "webp", "png", "glb", "vrm",
 ];
 
-/// A job's GLB, blob or camera, and its PNG.
+const MODEL_FORMATS: &[&str] = &["glb", "vrm", "fbx"];
+
+/// A job's model, blob or camera, and its PNG.
 pub(super) struct Outputs<'a> {
     model: Option<&'a Path>,
-    /// The model's extension.
-    format: &'static str,
+    /// The extensions that the model may have.
+    formats: &'static [&'static str],
     pub picture: Option<&'a Path>,
+    settings: Settings,
 }
 
 impl<'a> Outputs<'a> {
     pub fn new(model: Option<&'a Path>, picture: Option<&'a Path>) -> Self {
-        Self { model, format: "glb", picture }
+        Self { model, formats: MODEL_FORMATS, picture, settings: Settings::default() }
     }
 
     pub fn blob(path: &'a Path) -> Self {
-        Self { model: Some(path), format: "sinew", picture: None }
+        Self { formats: &["sinew"], ..Self::new(Some(path), None) }
     }
 
     pub fn camera(path: Option<&'a Path>, picture: &'a Path) -> Self {
-        Self { model: path, format: "json", picture: Some(picture) }
+        Self { formats: &["json"], ..Self::new(path, Some(picture)) }
+    }
+
+    /// Takes the options for a VRM, and reads the files that they name.
+    pub fn exporting(self, options: &ExportOptions) -> Result<Self> {
+        self.check(options.meta_file.iter().chain(&options.thumbnail))?;
+        let settings = self.model.map(|path| options.settings(path)).transpose()?.unwrap_or_default();
+        Ok(Self { settings, ..self })
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
     }
 
     /// Fails, before any work is done, if an output could not be written or would destroy something.
     pub fn check<'p>(&self, inputs: impl IntoIterator<Item = &'p PathBuf>) -> Result<()> {
         let inputs: Vec<&PathBuf> = inputs.into_iter().collect();
-        for (output, format) in [(self.model, self.format), (self.picture, "png")] {
+        for (output, formats) in [(self.model, self.formats), (self.picture, &["png"])] {
             let Some(output) = output else { continue };
             let refuse = |cause: &str| Err(Error::InvalidArgument(format!("{}: {cause}", output.display())));
             let extension = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -45,8 +64,10 @@ impl<'a> Outputs<'a> {
             if output.is_dir() {
                 return refuse("this is a folder: give the output a file name");
             }
-            if extension != format && OTHER_FORMATS.contains(&extension.as_str()) {
-                return refuse(&format!("this output is always a {} file: name it .{format}", format.to_uppercase()));
+            if !formats.contains(&extension.as_str()) && OTHER_FORMATS.contains(&extension.as_str()) {
+                let (kinds, names) =
+                    (formats.join(" or ").to_uppercase().replace(" OR ", " or "), formats.join(" or ."));
+                return refuse(&format!("this output is always a {kinds} file: name it .{names}"));
             }
             if !folder_of(output).is_dir() {
                 return Err(Error::Io(format!("{}: cannot write: its folder does not exist", output.display())));
@@ -60,8 +81,27 @@ impl<'a> Outputs<'a> {
         }
     }
 
-    /// The picture goes first, so that no model is left behind when it fails.
+    /// [`Self::write_model`], for a job that cannot be cancelled by then and has nowhere to put warnings.
     pub fn write(&self, model: &[u8], picture: &[u8]) -> Result<()> {
+        self.write_model(model, picture, &Progress::default()).map(drop)
+    }
+
+    /// Writes a GLB as a VRM or an FBX if the model's file is named so, and says what that format leaves out.
+    pub fn write_model(&self, glb: &[u8], picture: &[u8], progress: &Progress) -> Result<Vec<String>> {
+        let is_converted = |path: &&Path| {
+            self.formats == MODEL_FORMATS && (ModelFormat::of(path) != ModelFormat::Glb || is_unfinished_vrm(glb))
+        };
+        let Some(path) = self.model.filter(is_converted) else {
+            return self.write_as_it_is(glb, picture).map(|()| Vec::new());
+        };
+        let document = sinew_formats::read_bytes("result.glb", glb.to_vec());
+        let exported = document.and_then(|document| export::convert(&document, path, &self.settings, progress));
+        let exported = exported.map_err(about(path))?;
+        self.write_as_it_is(&exported.bytes, picture).map(|()| exported.warnings)
+    }
+
+    /// The picture goes first, so that no model is left behind when it fails.
+    pub fn write_as_it_is(&self, model: &[u8], picture: &[u8]) -> Result<()> {
         let new_picture = self.picture.filter(|path| !path.exists());
         self.picture.map_or(Ok(()), |path| write_atomically(path, picture))?;
         self.model.map_or(Ok(()), |path| write_atomically(path, model)).inspect_err(|_| {

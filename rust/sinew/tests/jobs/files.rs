@@ -84,7 +84,7 @@ fn no_input_is_overwritten_and_a_failed_job_leaves_nothing() {
         ("out", Some("sub/../out"), "file of its own"),
         ("out.glb", Some("missing/bend.png"), "bend.png"),
         ("out.glb", Some("sub"), "folder"),
-        ("out.fbx", None, "GLB"),
+        ("out.obj", None, "GLB"),
     ];
     #[cfg(unix)]
     {
