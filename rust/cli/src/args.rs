@@ -13,6 +13,7 @@ use sinew::{
 
 use crate::{
     collision::{BakeArgs, UntangleArgs},
+    export::{ExportArgs, VrmArgs},
     face::{FaceArgs, ShapeArgs},
     inspect::{CheckArgs, PreviewArgs},
     lods::{LevelArgs, LodArgs},
@@ -55,6 +56,8 @@ pub enum Command {
     Retarget(RetargetArgs),
     /// Make a clip in which a rigged character moves as it does in a video
     Follow(FollowArgs),
+    /// Write a character as a VRM, an FBX or a plain GLB
+    Export(ExportArgs),
     /// Report what is wrong with a mesh, a rig or its face shapes, and what to do
     Check(CheckArgs),
     /// Draw the skeleton, the weights and bent poses, the face, clips, or a video's first frame, as a PNG
@@ -68,7 +71,7 @@ pub enum Command {
 pub struct Common {
     /// A GLB, glTF, VRM, FBX, OBJ or STL file, or a ZIP of one
     pub input: PathBuf,
-    /// The GLB file to write
+    /// The GLB, VRM or FBX file to write
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
     /// Also draw the result as a PNG sheet
@@ -198,6 +201,8 @@ pub struct RigArgs {
     shapes: ShapeArgs,
     #[command(flatten)]
     levels: LevelArgs,
+    #[command(flatten)]
+    vrm: VrmArgs,
 }
 
 impl RigArgs {
@@ -226,6 +231,7 @@ impl RigArgs {
         let mut gaits = sinew::GaitOptions::default();
         gaits.root_motion = self.root_motion;
         job.gaits = self.animate.then_some(gaits);
+        job.export = self.vrm.options()?;
         let options = &mut job.options;
         (options.plan, options.up, options.forward) = (self.plan, self.up, self.forward);
         (options.method, options.names, options.twist) = (self.method, self.names, self.twist);

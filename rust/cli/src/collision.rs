@@ -153,7 +153,7 @@ impl SolverArgs {
 pub struct UntangleArgs {
     /// A rigged character with clips
     input: PathBuf,
-    /// The GLB file to write
+    /// The GLB, VRM or FBX file to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Also draw the clip that crossed most, before and after, as a PNG

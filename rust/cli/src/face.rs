@@ -101,7 +101,7 @@ impl HeadArgs {
 pub struct FaceArgs {
     /// A head or a whole character: a GLB, glTF, VRM, FBX, OBJ or STL file, or a ZIP of one
     pub input: PathBuf,
-    /// The GLB file to write; a VRM stays one
+    /// The GLB, VRM or FBX file to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Also draw the 52 shapes as a PNG sheet

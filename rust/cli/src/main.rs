@@ -2,6 +2,7 @@
 
 mod args;
 mod collision;
+mod export;
 mod face;
 mod inspect;
 mod lods;
@@ -81,6 +82,11 @@ fn run(cli: &Cli) -> Outcome {
             let report = work(cli, |progress| files::follow(&job, progress))?;
             warn(&job.files.input, &report.warnings);
             show(cli, &report, motion::summary(&job.files, &report))
+        }
+        Command::Export(args) => {
+            let report = work(cli, |progress| files::export(&args.job()?, progress))?;
+            warn(&args.input, &report.warnings);
+            show(cli, &report, args.summary(&report))
         }
         Command::Check(args) => check(cli, args),
         Command::Models(args) => {

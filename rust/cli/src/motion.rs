@@ -15,7 +15,7 @@ use crate::summary::counted;
 struct FileArgs {
     /// A rigged character
     input: PathBuf,
-    /// The GLB file to write, with the input's own clips and the new ones
+    /// The GLB, VRM or FBX file to write, with the input's own clips and the new ones
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Also draw the result as a PNG

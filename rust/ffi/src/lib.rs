@@ -9,6 +9,7 @@ pub mod bones;
 pub mod characters;
 pub mod collision;
 pub mod context;
+pub mod export;
 pub mod face;
 pub mod humanoid;
 pub mod instances;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::{
     collision::{SinewBakeOptions, SinewClip, SinewUntangleOptions},
     context::SinewContext,
+    export::SinewExportOptions,
     face::FaceRequest,
     handles,
     jobs::{Job, SinewJob},
@@ -31,6 +32,7 @@ pub(crate) enum Request {
     Motion(*const SinewMesh, MotionRequest),
     RigFile(*const SinewFiles, *const SinewRigOptions),
     SkinFile(*const SinewFiles, *const SinewSkinOptions),
+    ExportFile(*const SinewFiles, *const SinewExportOptions),
     CheckFile(*const SinewFiles),
     PreviewFile(*const SinewFiles, *const SinewPreviewOptions),
 }

@@ -164,7 +164,7 @@ pub struct SinewFiles {
     pub size: usize,
     /// A GLB, glTF, VRM, FBX, OBJ or STL file, or a ZIP of one.
     pub input: *const c_char,
-    /// The GLB to write, or for a preview job the PNG. It is written whole or not at all, and never over an input.
+    /// The GLB, VRM or FBX to write, or a preview job's PNG. It is written whole or not at all, never over an input.
     pub output: *const c_char,
     /// Rig, skin and face: a PNG sheet to write as well. Optional.
     pub preview: *const c_char,

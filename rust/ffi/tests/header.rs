@@ -23,6 +23,7 @@ fn the_committed_header_has_not_drifted() {
         "bones",
         "collision",
         "motion",
+        "export",
         "springs",
         "characters",
         "shapes",

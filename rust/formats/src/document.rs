@@ -89,8 +89,8 @@ pub struct Document {
     pub format: Format,
     /// The other files that were read: buffers, material libraries and textures.
     pub sources: Vec<PathBuf>,
-    gltf: Gltf,
-    layout: Layout,
+    pub(crate) gltf: Gltf,
+    pub(crate) layout: Layout,
 }
 
 impl Document {
@@ -108,6 +108,7 @@ impl Document {
     }
 
     /// A GLB with this rig in place of any old one. [`Self::replacement_warnings`] says what is lost.
+    /// A VRM is left without a humanoid, for [`Self::to_vrm`] or [`Self::to_glb`] to finish.
     ///
     /// Here and in the other writers, weights are normalised, and a vertex with none follows joint 0.
     pub fn with_rig(&self, skeleton: &Skeleton, skin: &Skin) -> Result<Vec<u8>> {

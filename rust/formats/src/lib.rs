@@ -11,6 +11,7 @@ mod capture;
 mod derive;
 mod document;
 mod error;
+mod export;
 mod files;
 mod gltf;
 pub mod limits;
@@ -27,6 +28,10 @@ pub use animation::Sampling;
 pub use build::write_glb;
 pub use capture::Capture;
 pub use document::{AxisHints, Document, Format, SourceRig, SourceSpring};
+pub use export::{
+    Avatar, AvatarCollider, AvatarSpring, Exported, Stance, Toon, VrmContents, VrmMeta, VrmOptions, VrmVersion,
+    is_unfinished_vrm,
+};
 pub use output::write_atomically;
 pub use paint::Paint;
 pub use read::{read, read_bytes, read_clips, read_skeleton};

@@ -4,6 +4,7 @@ mod clips;
 mod codes;
 mod collision;
 mod copies;
+mod export;
 mod face;
 mod humanoid;
 mod input;
@@ -55,6 +56,7 @@ impl Workshop {
                 Request::Motion(mesh, request) => motion::prepare(space, mesh, request),
                 Request::RigFile(files, options) => work::rig_file(files, options),
                 Request::SkinFile(files, options) => work::skin_file(files, options),
+                Request::ExportFile(files, options) => export::file(files, options),
                 Request::CheckFile(files) => work::check_file(files),
                 Request::PreviewFile(files, options) => work::preview_file(files, options),
             }

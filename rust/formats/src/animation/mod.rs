@@ -2,6 +2,7 @@
 
 mod add;
 mod curve;
+pub(crate) mod linear;
 mod write;
 
 pub(crate) use add::{add, push_animation};

@@ -1,6 +1,6 @@
 //! Morph targets, as world offsets of the whole mesh.
 
-mod expressions;
+pub(crate) mod expressions;
 mod write;
 
 use glam::{Mat3, Vec3};
@@ -108,7 +108,7 @@ fn primitive_of<'a>(gltf: &'a Gltf, block: &Block) -> &'a Value {
 }
 
 /// A name for each of a mesh's targets, which may be empty. UniVRM long kept them on the primitives.
-fn names(mesh: &Value) -> Vec<&str> {
+pub(crate) fn names(mesh: &Value) -> Vec<&str> {
     let primitives = items(&mesh["primitives"]);
     let lists = [mesh].into_iter().chain(primitives).map(|owner| items(&owner["extras"]["targetNames"]));
     let list = lists.into_iter().find(|list| !list.is_empty()).unwrap_or_default();

@@ -33,7 +33,7 @@ pub(super) struct Hierarchy {
 }
 
 /// Whether a node does something besides carrying a mesh or other nodes.
-pub(super) fn is_fixture(node: &Value) -> bool {
+pub(crate) fn is_fixture(node: &Value) -> bool {
     node.get("camera").is_some() || node["extensions"].get("KHR_lights_punctual").is_some()
 }
 
@@ -191,7 +191,9 @@ impl Hierarchy {
             let roots = in_former_order(live().filter(is_root).collect(), &scene["nodes"]);
             json::set_list(scene, "nodes", renumbered(roots));
         }
-        json::renumber(&mut gltf.json, &NODE_REFERENCES, |node| *place.get(node)?);
+        json::renumber(&mut gltf.json, &[&NODE_REFERENCES[..], &MESH_NODE_REFERENCES].concat(), |node| {
+            *place.get(node)?
+        });
     }
 }
 

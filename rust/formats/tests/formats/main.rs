@@ -5,6 +5,7 @@ mod bvh;
 mod capture;
 mod clips;
 mod fbx;
+mod fbx_out;
 mod fixtures;
 mod morphs;
 mod obj_stl_zip;

@@ -21,7 +21,7 @@ const OPENED_MIXES: [&str; 5] = ["eyeBlink=0", "eyeBlink", "lookLeft+mouthSmile"
 pub struct FaceJob {
     /// A head or a whole character.
     pub input: PathBuf,
-    /// The GLB to write. It is a VRM if the input is.
+    /// The GLB, VRM or FBX to write.
     pub output: PathBuf,
     /// A PNG of the 52 shapes to write.
     pub preview: Option<PathBuf>,
@@ -115,7 +115,8 @@ pub fn face(job: &FaceJob, progress: &Progress) -> Result<FaceReport> {
         Ok((document.with_morphs(&shapes.new_morphs())?, sheet, shapes.report))
     };
     let (glb, sheet, mut report) = work().map_err(about(&job.input))?;
-    outputs.write(&glb, &sheet.map(|sheet| sheet.to_png()).unwrap_or_default())?;
+    let png = sheet.map(|sheet| sheet.to_png()).unwrap_or_default();
+    report.warnings.extend(outputs.write_model(&glb, &png, &progress.span(0.9, 1.0))?);
     report.warnings.splice(0..0, document.warnings);
     finished(progress).map(|()| report)
 }

@@ -49,7 +49,8 @@ pub fn lods(job: &LodJob, progress: &Progress) -> Result<LodReport> {
     let (full, mut report) =
         levels.make(&document, None, &job.options, &progress.span(0.1, 0.95)).map_err(about(&job.input))?;
     let full = full.map_or_else(|| document.with_morphs(&[]), Ok).map_err(about(&job.input))?;
-    levels.write_with(|| outputs.write(&full, &[]))?;
+    let writing = progress.span(0.95, 0.95);
+    report.warnings.extend(levels.write_with(&outputs, &writing, || outputs.write_model(&full, &[], &writing))?);
     report.warnings.splice(0..0, document.warnings);
     finished(progress).map(|()| report)
 }
@@ -94,10 +95,11 @@ impl LevelFiles {
         Ok((made.split.as_ref().map(write).transpose()?, made.report))
     }
 
-    /// Writes the levels and then the rest. If anything fails, no new file stays.
-    pub fn write_with(&self, rest: impl FnOnce() -> Result<()>) -> Result<()> {
+    /// Writes the levels, as `outputs` writes its model, and then the rest. If anything fails, no new file stays.
+    pub fn write_with<T>(&self, outputs: &Outputs, progress: &Progress, rest: impl FnOnce() -> Result<T>) -> Result<T> {
         let new: Vec<&PathBuf> = self.paths.iter().filter(|path| !path.exists()).collect();
-        let each = |(path, model): (&PathBuf, &Vec<u8>)| Outputs::new(Some(path), None).write(model, &[]);
+        let each =
+            |(path, model): (&PathBuf, &Vec<u8>)| outputs.beside(path).write_model(model, &[], progress).map(drop);
         let written = self.paths.iter().zip(&self.models).try_for_each(each).and_then(|()| rest());
         // The first error is the one to report.
         written.inspect_err(|_| new.iter().for_each(|path| _ = std::fs::remove_file(path)))

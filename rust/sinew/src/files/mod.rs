@@ -2,6 +2,7 @@
 //! and a job that fails leaves no output.
 
 mod bake;
+mod export;
 mod face;
 mod lods;
 mod model;
@@ -17,6 +18,7 @@ mod video;
 use std::path::{Path, PathBuf};
 
 pub use bake::{BakeJob, BakeReport, bake};
+pub use export::{ExportJob, ExportOptions, ExportReport, ModelFormat, VrmReport, export};
 pub use face::{FaceJob, FacePreviewJob, face, preview_face, read_capture};
 pub use lods::{LodJob, level_path, lods};
 pub use motion::{ClipFile, FollowJob, MotionFiles, RetargetJob, follow, read_clip_files, retarget};
@@ -113,22 +115,22 @@ fn titled(mut options: PreviewOptions, input: &Path) -> PreviewOptions {
     options
 }
 
-/// Draws the preview if one is wanted, and then writes everything.
+/// Draws the preview if one is wanted, writes everything, and says what the output's format leaves out.
 fn deliver(
     outputs: &Outputs,
     (input, glb): (&Path, &[u8]),
     (mesh, skeleton, skin): (&Mesh, &Skeleton, &Skin),
     frame: Option<Frame>,
     progress: &Progress,
-) -> Result<()> {
+) -> Result<Vec<String>> {
     let mut png = Vec::new();
     if outputs.picture.is_some() {
         let (rig, options) = (Some((skeleton, Some(skin))), titled(PreviewOptions::default(), input));
         png = crate::preview(mesh, rig, frame, &options, &progress.span(0.0, 0.7)).map_err(about(input))?.to_png();
     }
     progress.report(0.8, "writing")?;
-    outputs.write(glb, &png)?;
-    finished(progress)
+    let warnings = outputs.write_model(glb, &png, &progress.span(0.8, 1.0))?;
+    finished(progress).map(|()| warnings)
 }
 
 /// Once the files are written the job has succeeded, even if it has just been cancelled.

@@ -15,7 +15,7 @@ use crate::{Actor, Animated, MotionReport, PreviewOptions, Rig, UntangleOptions}
 pub struct MotionFiles {
     /// A rigged character.
     pub input: PathBuf,
-    /// The GLB to write. It keeps the input's own clips.
+    /// The GLB, VRM or FBX to write. It keeps the input's own clips.
     pub output: PathBuf,
     /// A PNG of the new clips.
     pub preview: Option<PathBuf>,
@@ -35,9 +35,10 @@ impl MotionFiles {
 
     fn deliver(&self, document: Document, animated: Animated, png: &[u8], progress: &Progress) -> Result<MotionReport> {
         progress.report(0.98, "writing")?;
-        self.outputs().write(&document.with_added_clips(&animated.clips()).map_err(about(&self.input))?, png)?;
-        finished(progress)?;
+        let glb = document.with_added_clips(&animated.clips()).map_err(about(&self.input))?;
         let mut report = animated.report;
+        report.warnings.extend(self.outputs().write_model(&glb, png, &progress.span(0.98, 1.0))?);
+        finished(progress)?;
         report.warnings.splice(0..0, document.warnings);
         Ok(report)
     }

@@ -47,6 +47,11 @@ impl<'a> Outputs<'a> {
         Ok(Self { settings, ..self })
     }
 
+    /// Another model that is written with the same options.
+    pub fn beside<'b>(&self, model: &'b Path) -> Outputs<'b> {
+        Outputs { settings: self.settings.clone(), ..Outputs::new(Some(model), None) }
+    }
+
     pub fn settings(&self) -> &Settings {
         &self.settings
     }

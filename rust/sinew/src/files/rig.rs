@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use sinew_core::{Error, Progress, Result};
 use sinew_formats::Document;
 
-use super::{Outputs, about, deliver, face, lods::LevelFiles, motion, read_edits, read_for};
+use super::{ExportOptions, Outputs, about, deliver, face, lods::LevelFiles, motion, read_edits, read_for};
 use crate::{FaceOptions, GaitOptions, LodOptions, Report, Rig, RigOptions};
 
 /// What to do with a file that already has a rig.
@@ -25,7 +25,7 @@ pub enum ExistingRig {
 pub struct RigJob {
     /// The character.
     pub input: PathBuf,
-    /// The GLB to write.
+    /// The GLB, VRM or FBX to write.
     pub output: PathBuf,
     /// A PNG sheet to write.
     pub preview: Option<PathBuf>,
@@ -45,6 +45,8 @@ pub struct RigJob {
     pub lods: Option<LodOptions>,
     /// How an idle and gaits are made, if they are wanted.
     pub gaits: Option<GaitOptions>,
+    /// How the output is written, if it is a VRM.
+    pub export: ExportOptions,
     /// Everything else.
     pub options: RigOptions,
 }
@@ -65,19 +67,20 @@ impl RigJob {
             open: false,
             lods: None,
             gaits: None,
+            export: ExportOptions::default(),
             options,
         }
     }
 }
 
-/// Rigs a file and writes it as a GLB.
+/// Rigs a file and writes it.
 pub fn rig(job: &RigJob, progress: &Progress) -> Result<Report> {
     job.options.validate()?;
     job.lods.iter().try_for_each(LodOptions::validate)?;
     if job.open && job.face.is_none() {
         return Err(Error::InvalidArgument("a face is only opened for its shapes, so ask for those too".into()));
     }
-    let outputs = Outputs::new(Some(&job.output), job.preview.as_deref());
+    let outputs = Outputs::new(Some(&job.output), job.preview.as_deref()).exporting(&job.export)?;
     outputs.check(job.edits.iter().chain(&job.skeleton).chain(&job.prefix).chain([&job.input]))?;
     outputs.check(&job.options.networks.weights)?;
     let mut options = RigOptions { edits: read_edits(job.edits.as_ref(), &job.options.edits)?, ..job.options.clone() };
@@ -117,9 +120,10 @@ pub fn rig(job: &RigJob, progress: &Progress) -> Result<Report> {
         rig.report.warnings.append(&mut report.warnings);
         (glb, rig.report.lods) = (split.unwrap_or(glb), Some(report));
     }
-    let Rig { skeleton, skin, report } = rig;
+    let Rig { skeleton, skin, mut report } = rig;
     let rig = (&document.mesh, &skeleton, &skin);
-    levels.write_with(|| deliver(&outputs, (&job.input, &glb), rig, Some(report.frame), &progress.span(0.85, 1.0)))?;
+    let rest = || deliver(&outputs, (&job.input, &glb), rig, Some(report.frame), &progress.span(0.85, 1.0));
+    report.warnings.extend(levels.write_with(&outputs, &progress.span(0.85, 0.85), rest)?);
     Ok(report)
 }
 
@@ -141,6 +145,7 @@ fn rig_document(
     if let (None, None, Some(forward)) = (options.up, options.forward, document.axes.forward) {
         (options.up, options.forward) = (document.axes.up, Some(forward));
     }
+    options.plan = options.plan.or(document.has_humanoid().then_some(crate::BodyPlan::Biped));
     let mut warnings = document.warnings.clone();
     let (mut rig, glb) = match (&document.rig, existing) {
         (Some(old), ExistingRig::Refuse) => {

@@ -32,7 +32,7 @@ pub enum WeightSource {
 pub struct SkinJob {
     /// The character.
     pub input: PathBuf,
-    /// The GLB to write.
+    /// The GLB, VRM or FBX to write.
     pub output: PathBuf,
     /// A PNG sheet to write.
     pub preview: Option<PathBuf>,
@@ -52,7 +52,7 @@ impl SkinJob {
     }
 }
 
-/// Gives a file new weights and writes it as a GLB. No joint of its own is added, moved or renamed.
+/// Gives a file new weights and writes it. No joint of its own is added, moved or renamed.
 pub fn skin(job: &SkinJob, progress: &Progress) -> Result<SkinReport> {
     job.options.validate()?;
     let outputs = Outputs::new(Some(&job.output), job.preview.as_deref());
@@ -72,7 +72,8 @@ pub fn skin(job: &SkinJob, progress: &Progress) -> Result<SkinReport> {
     let (skeleton, skin) = work.weights(&job.source, donor, &progress.span(0.1, 0.85)).map_err(about(&job.input))?;
     let glb = if document.rig.is_some() { document.with_weights(&skin) } else { document.with_rig(&skeleton, &skin) };
     let glb = glb.map_err(about(&job.input))?;
-    deliver(&outputs, (&job.input, &glb), (&document.mesh, &skeleton, &skin), None, &progress.span(0.85, 1.0))?;
+    let rig = (&document.mesh, &skeleton, &skin);
+    work.warnings.extend(deliver(&outputs, (&job.input, &glb), rig, None, &progress.span(0.85, 1.0))?);
     let mut report = work.solved.unwrap_or_else(|| SkinReport::new(&skeleton, &skin, Vec::new()));
     report.warnings.splice(0..0, work.warnings);
     Ok(report)

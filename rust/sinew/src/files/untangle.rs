@@ -25,7 +25,7 @@ use crate::{
 pub struct UntangleJob {
     /// A rigged character with clips.
     pub input: PathBuf,
-    /// The GLB to write.
+    /// The GLB, VRM or FBX to write.
     pub output: Option<PathBuf>,
     /// A PNG of the clip that crossed most, before and after.
     pub preview: Option<PathBuf>,
@@ -61,7 +61,7 @@ pub fn untangle(job: &UntangleJob, progress: &Progress) -> Result<UntangleReport
     let baked = job.baked.as_deref().map(read_baked).transpose()?;
     let (mut report, glb, png) = work(job, &document, baked.as_ref(), progress).map_err(about(&job.input))?;
     progress.report(0.99, "writing")?;
-    outputs.write(&glb, &png)?;
+    report.warnings.extend(outputs.write_model(&glb, &png, &progress.span(0.99, 1.0))?);
     finished(progress)?;
     report.warnings.splice(0..0, document.warnings);
     Ok(report)

@@ -56,7 +56,7 @@ pub struct ExportOptions {
 }
 
 /// [`ExportOptions`], checked and with their files read.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Settings {
     vrm: VrmOptions,
     height: Option<f32>,
