@@ -731,7 +731,7 @@ typedef struct SinewFiles {
     size_t size;
     // A GLB, glTF, VRM, FBX, OBJ or STL file, or a ZIP of one.
     const char *input;
-    // The GLB to write, or for a preview job the PNG. It is written whole or not at all, and never over an input.
+    // The GLB, VRM or FBX to write, or a preview job's PNG. It is written whole or not at all, never over an input.
     const char *output;
     // Rig, skin and face: a PNG sheet to write as well. Optional.
     const char *preview;
@@ -1191,6 +1191,29 @@ typedef struct SinewVideo {
     // Zero means a file's own, or else 30.
     float frames_per_second;
 } SinewVideo;
+
+// How a VRM is written. The other formats take only the defaults.
+typedef struct SinewExportOptions {
+    // `sizeof` this struct.
+    size_t size;
+    // A `SinewVrmVersion`. A VRM cannot be given another than its own.
+    uint32_t vrm_version;
+    // Nonzero to keep the materials physically based, and not make them MToon. A VRM keeps its own either way.
+    uint32_t no_toon;
+    // The brightness of the side away from the light, from 0 to 1. By default 0.6.
+    float shade;
+    // The width of a black outline, in metres. By default 0, for none.
+    float outline;
+    // The avatar's height in metres. By default 0, which keeps its size if that can be a height in metres.
+    float height;
+    // Zero.
+    uint32_t reserved;
+    // JSON text with fields of VRM 1.0's `meta`, such as `{"name": "Ada", "authors": ["Me"]}`. Terms of use that it
+    // leaves out are a VRM's own, or else the most restrictive. Optional.
+    const char *meta;
+    // The path of a square PNG or JPEG for applications to list the avatar by. Optional.
+    const char *thumbnail;
+} SinewExportOptions;
 
 // A joint of VRM's `VRMC_springBone`, as the file has it: in metres, and in glTF's axes.
 typedef struct SinewVrmSpring {
@@ -1708,6 +1731,16 @@ SinewStatus sinew_follow_start(struct SinewContext context,
 // Describes one of a job's new clips, of which the summary has the number. Set `clip->size` first. Its poses are of the
 // mesh's joints, and what it points to stays valid until the job is destroyed.
 SinewStatus sinew_job_get_new_clip(struct SinewJob job, size_t index, struct SinewClip *clip);
+
+// Fills options with their defaults. Pass `sizeof *options`.
+SinewStatus sinew_export_options_default(struct SinewExportOptions *options, size_t size);
+
+// Starts what `sinew export` does. The job writes `files->output` as a VRM, an FBX or a plain GLB, by its extension,
+// and gives a report. The other jobs on files write those formats too, with the default options.
+SinewStatus sinew_export_file_start(struct SinewContext context,
+                                    const struct SinewFiles *files,
+                                    const struct SinewExportOptions *options,
+                                    struct SinewJob *job);
 
 // Sets a spring's settings so that it swings as a VRM viewer does at 60 frames a second. Set its `size` and `span`
 // first. They, `bone`, `neighbour` and `ignored_colliders` are kept.

@@ -612,6 +612,20 @@ namespace Sinew.Native
     }
 
     [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct SinewExportOptions
+    {
+        public nuint size;
+        public uint vrm_version;
+        public uint no_toon;
+        public float shade;
+        public float outline;
+        public float height;
+        public uint reserved;
+        public byte* meta;
+        public byte* thumbnail;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
     public unsafe struct SinewVrmSpring
     {
         public nuint size;
@@ -943,6 +957,12 @@ namespace Sinew.Native
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern SinewStatus sinew_job_get_new_clip(SinewJob job, nuint index, SinewClip* clip);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern SinewStatus sinew_export_options_default(SinewExportOptions* options, nuint size);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern SinewStatus sinew_export_file_start(SinewContext context, SinewFiles* files, SinewExportOptions* options, SinewJob* job);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern SinewStatus sinew_spring_from_vrm(SinewContext context, SinewVrmSpring* vrm, SinewSpring* spring);
