@@ -117,10 +117,14 @@ class Glb:
                 inverses = self.read(skin["inverseBindMatrices"]).reshape(-1, 4, 4).transpose(0, 2, 1)
                 skinning = np.array([world[joint] for joint in skin["joints"]]) @ inverses
                 joints, weights = (
-                    np.hstack([self.read(number) for name, number in sorted(attributes.items()) if name.startswith(kind)])
+                    np.hstack(
+                        [self.read(number) for name, number in sorted(attributes.items()) if name.startswith(kind)]
+                    )
                     for kind in ("JOINTS", "WEIGHTS")
                 )
                 blend = np.einsum("vs,vsij->vij", weights / weights.sum(1, keepdims=True), skinning[joints.astype(int)])
             points = (blend[..., :3, :3] @ points[..., None])[..., 0] + blend[..., :3, 3]
-            parts.append(points[np.unique(self.read(primitive["indices"])).astype(int)] if "indices" in primitive else points)
+            parts.append(
+                points[np.unique(self.read(primitive["indices"])).astype(int)] if "indices" in primitive else points
+            )
         return parts

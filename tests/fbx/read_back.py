@@ -14,6 +14,7 @@ from mathutils import kdtree
 # As a share of the character's size.
 TOLERANCE = 5e-4
 MOST_CLIPS = 3
+READERS = ("Blender", "assimp", "ufbx")
 
 
 def add_shapes_clip(glb: Glb) -> None:
@@ -43,7 +44,9 @@ def in_blender(take: str, seconds: float) -> Array:
     frame = seconds * scene.render.fps / scene.render.fps_base
     scene.frame_set(int(frame), subframe=frame % 1)
     parts = []
-    for own in (own.evaluated_get(bpy.context.evaluated_depsgraph_get()) for own in scene.objects if own.type == "MESH"):
+    for own in (
+        own.evaluated_get(bpy.context.evaluated_depsgraph_get()) for own in scene.objects if own.type == "MESH"
+    ):
         points, corners = np.zeros(3 * len(own.data.vertices)), np.zeros(len(own.data.loops), int)
         own.data.vertices.foreach_get("co", points)
         own.data.loops.foreach_get("vertex_index", corners)
@@ -91,10 +94,10 @@ def passes(source: Path, folder: Path, options: argparse.Namespace) -> bool:
         times = glb.key_times(animation)
         # On a key, and between two.
         moments += [(animation, times[len(times) // 3]), (animation, times[2 * len(times) // 3 - 1 :][:2].mean())]
-    size, errors = np.ptp(glb.vertices(None, 0), axis=0).max(), {"Blender": 0.0, "assimp": 0.0, "ufbx": 0.0}
+    size, errors = np.ptp(glb.vertices(None, 0), axis=0).max(), dict.fromkeys(READERS, 0.0)
     for animation, seconds in moments or [(None, 0)]:
         wanted, take = glb.vertices(animation, seconds), animation["name"] if animation else ""
-        for reader in errors:
+        for reader in READERS:
             if reader == "Blender":
                 found = in_blender(take, seconds)
             else:
@@ -105,7 +108,10 @@ def passes(source: Path, folder: Path, options: argparse.Namespace) -> bool:
         draw(options.pictures.resolve() / f"{source.stem}.png", wanted)
     passed = max(errors.values()) < TOLERANCE
     figures = ", ".join(f"{reader} {error:.1e}" for reader, error in errors.items())
-    print(f"{'ok    ' if passed else 'FAILED'} {source.name}, in {max(len(moments), 1)} poses: {figures} of its size", flush=True)
+    print(
+        f"{'ok    ' if passed else 'FAILED'} {source.name}, in {max(len(moments), 1)} poses: {figures} of its size",
+        flush=True,
+    )
     return passed
 
 

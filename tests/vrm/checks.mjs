@@ -135,8 +135,10 @@ function springs(avatar, expect) {
 
   const raised = () => {
     avatar.reset();
-    const back = avatar.vrm.meta.metaVersion === "0" ? -0.8 : 0.8;
-    avatar.play(1.5, (time) => humanoid.getNormalizedBoneNode("leftUpperLeg").rotation.set(back * Math.min(time, 1), 0, 0));
+    // Back and inwards, at the cape's middle chain. A leg can pass between two.
+    const sign = avatar.vrm.meta.metaVersion === "0" ? -1 : 1;
+    const swing = new THREE.Quaternion().setFromEuler(new THREE.Euler(0.8 * sign, 0, -0.2 * sign));
+    avatar.play(1.5, (time) => humanoid.getNormalizedBoneNode("leftUpperLeg").quaternion.slerpQuaternions(new THREE.Quaternion(), swing, Math.min(time, 1)));
     return avatar.vertices();
   };
   const pushed = raised();

@@ -161,7 +161,9 @@ fn eye_bones_keep_the_gaze_when_shapes_are_added_later() {
     assert!(vrm["lookAt"]["type"] == "bone" && vrm["humanoid"]["humanBones"].get("leftEye").is_some());
     let expressions = &vrm["expressions"];
     assert!(expressions["preset"].get("lookLeft").is_none() && expressions["custom"]["EyeLookUpLeft"] == json!({}));
-    assert_eq!(list(&expressions["preset"]["blink"]["morphTargetBinds"]).len(), 2);
+    let binds = |expression: &Value| list(&expression["morphTargetBinds"]).len();
+    let (left, right) = (binds(&expressions["custom"]["EyeBlinkLeft"]), binds(&expressions["custom"]["EyeBlinkRight"]));
+    assert!(left > 0 && binds(&expressions["preset"]["blink"]) == left + right);
     assert_eq!(after["extensions"]["VRMC_springBone"], before["extensions"]["VRMC_springBone"]);
 }
 

@@ -118,7 +118,7 @@ fn real_files_are_posed_as_their_sources() {
     let Some(shared) = std::env::var_os("SINEW_SHARED") else {
         return println!("skipped: SINEW_SHARED is not set");
     };
-    for name in ["fox.glb", "demon-meshopt.glb", "velociraptor.fbx", "waving-woman.fbx"] {
+    for name in ["fox.glb", "demon-meshopt.glb", "lumberjack.glb", "velociraptor.fbx"] {
         let document = sinew_formats::read(std::path::Path::new(&shared).join("corpus/wild").join(name)).unwrap();
         let (rig, clips) = (document.rig.as_ref().unwrap(), document.clips(Sampling::Keys).unwrap());
         let (scene, _) = load(&document);

@@ -97,7 +97,9 @@ fn a_new_vrm_keeps_an_expression_that_only_changes_a_texture() {
     let expressions = &written.json["extensions"]["VRMC_vrm"]["expressions"];
     assert_eq!(expressions["preset"]["blink"], blink);
     let bound = json!({"morphTargetBinds": [{"node": 0, "index": 1, "weight": 1.0}]});
-    assert_eq!([&expressions["preset"]["blinkLeft"], &expressions["custom"]["EyeBlinkLeft"]], [&bound; 2]);
+    assert_eq!(expressions["preset"]["blinkLeft"], bound);
+    let tracked = json!({"morphTargetBinds": bound["morphTargetBinds"], "overrideBlink": "block"});
+    assert_eq!(expressions["custom"]["EyeBlinkLeft"], tracked);
 }
 
 #[test]

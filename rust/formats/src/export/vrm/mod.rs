@@ -246,8 +246,13 @@ fn give_humanoid(
     stand::in_t_pose(draft, &document.layout, stance, Some(&mut bones), warnings, progress)?;
     bones.write(draft);
     gaze.write(draft);
+    // three-vrm makes no look-at for a file that has no list of expressions, however empty.
+    let (key, none) =
+        draft.version.pick(("blendShapeMaster", json!({"blendShapeGroups": []})), ("expressions", json!({})));
+    json::object(draft.root()).entry(key).or_insert(none);
     expressions::complete_all(&mut draft.gltf);
     if draft.version == VrmVersion::Zero {
+        draft.root()["secondaryAnimation"] = json!({"boneGroups": [], "colliderGroups": []});
         // Version 0.x has the targets' names on each primitive.
         for mesh in json::items_mut(&mut draft.gltf.json, "meshes") {
             let names = json!(crate::morphs::names(mesh));

@@ -67,7 +67,7 @@ fn facing(skeleton: &Skeleton) -> Frame {
 fn stance(mesh: &Mesh, skeleton: &Skeleton, skin: &Skin, frame: Frame) -> Result<(Stance, f32)> {
     let Humanoid { bones, mut t_pose, .. } = Humanoid::new(skeleton, frame).map_err(|cause| {
         Error::InvalidInput(format!(
-            "only a humanoid can be a VRM, and {cause}. Write GLB or FBX, or rig it with --plan biped"
+            "only a humanoid can be a VRM, and {cause}. Write GLB or FBX, or rig it afresh with --plan biped"
         ))
     })?;
     t_pose.joints.iter_mut().zip(bones).for_each(|(joint, bone)| joint.role = bone.and(joint.role));
