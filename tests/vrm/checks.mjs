@@ -79,6 +79,8 @@ function expressions(avatar, expect) {
   expect(mean(vowel).y < 0 && above < 0.05 * farthest(vowel), `a vowel drops the jaw by ${mm(farthest(vowel))}, and moves ${mm(above)} above the eyes`);
   const presets = ["happy", "angry", "sad", "relaxed", "ih", "ou", "ee", "oh"];
   expect(presets.every((name) => showing(name).length > 0), "every emotion and vowel moves the face");
+  showing("happy");
+  drawFace("happy");
   const tracked = Object.keys(manager.customExpressionMap).filter((name) => /^(Eye|Jaw|Mouth|Brow|Cheek|Nose|Tongue)/.test(name));
   expect(tracked.length === 52, `${tracked.length} expressions are named for perfect sync`);
   const lids = new Set(blink.map((move) => move.at));
@@ -133,19 +135,26 @@ function springs(avatar, expect) {
   avatar.play(3);
   expect(farthest(avatar.moves()) < sag + 0.002, "then they settle");
 
-  const raised = () => {
-    avatar.reset();
-    // Back and inwards, at the cape's middle chain. A leg can pass between two.
-    const sign = avatar.vrm.meta.metaVersion === "0" ? -1 : 1;
+  // A collider holds off only the springs' ends, so the leg is aimed at one of those: back and in, at the cape's middle.
+  const closest = () => {
+    const [sign, leg] = [avatar.vrm.meta.metaVersion === "0" ? -1 : 1, humanoid.getNormalizedBoneNode("leftUpperLeg")];
     const swing = new THREE.Quaternion().setFromEuler(new THREE.Euler(0.8 * sign, 0, -0.2 * sign));
-    avatar.play(1.5, (time) => humanoid.getNormalizedBoneNode("leftUpperLeg").quaternion.slerpQuaternions(new THREE.Quaternion(), swing, Math.min(time, 1)));
-    return avatar.vertices();
+    let least = Infinity;
+    avatar.reset();
+    avatar.play(1.5, (time) => {
+      const shin = new THREE.Line3(avatar.place("leftLowerLeg"), avatar.place("leftFoot"));
+      for (const { child } of [...manager.joints].filter((joint) => joint.child)) {
+        const end = child.getWorldPosition(new THREE.Vector3());
+        least = Math.min(least, shin.closestPointToPoint(end, true, new THREE.Vector3()).distanceTo(end));
+      }
+      leg.quaternion.slerpQuaternions(new THREE.Quaternion(), swing, Math.min(time, 1));
+    });
+    return least;
   };
-  const pushed = raised();
-  avatar.draw("a leg meets the cape", avatar.middle, 1.2 * avatar.size, 1.2);
+  const held = closest();
   for (const joint of manager.joints) joint.colliderGroups = [];
-  const push = mean(moved(raised().map((unmet, at) => ({ by: pushed[at].sub(unmet) }))));
-  expect(push.z < -0.005, `the colliders of a leg that swings back push the cape ${mm(-push.z)} back on average`);
+  const unheld = closest();
+  expect(held > 0.03 && unheld < 0.015, `colliders keep their ends ${mm(held)} from a shin's bone, and not ${mm(unheld)}`);
 }
 
 export async function check({ url, plain, draws }) {
