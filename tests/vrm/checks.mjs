@@ -36,7 +36,8 @@ function humanoidClip(avatar, expect) {
   const [moves, arm, hand] = [avatar.moves(), ...["leftUpperArm", "leftHand"].map((bone) => humanoid.getRawBoneNode(bone))];
   const drop = -mean(moves.filter(avatar.carriedBy([hand]))).y;
   expect(drop > 0.1 * avatar.size, `a humanoid clip lowers the left hand by ${mm(drop)}`);
-  expect(farthest(moves.filter(not(avatar.carriedBy([arm])))) < 1e-4, "and moves nothing but that arm");
+  const rest = farthest(moves.filter(not(avatar.carriedBy([arm]))));
+  expect(rest < 1e-4, `and moves all but that arm by ${mm(rest)}`);
   avatar.draw("humanoid clip", avatar.middle, 1.2 * avatar.size);
   mixer.stopAllAction();
 }

@@ -151,6 +151,30 @@ fn a_small_rig_of_any_size_and_facing_gets_the_bones_and_the_stance_that_vrm_nee
 }
 
 #[test]
+fn anothers_rig_without_tails_or_names_gets_straight_fingers_and_names() {
+    let (desk, source) = (Desk::new(), formats::read_bytes("hero.glb", HERO.clone()).unwrap());
+    let SourceRig { mut skeleton, skin, .. } = source.rig.clone().unwrap();
+    let tip = skeleton.find(Role::new(Bone::Middle, Side::Left).link(2)).unwrap();
+    skeleton.joints.iter_mut().for_each(|joint| joint.tail = None);
+    desk.put("other.glb", source.with_rig(&skeleton, &skin).unwrap());
+    let (mut root, bytes) = (json_of(&desk, "other.glb"), desk.bytes("other.glb"));
+    root["nodes"].as_array_mut().unwrap().iter_mut().for_each(|node| node["name"] = "".into());
+    let length = u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize;
+    let mut text = root.to_string().into_bytes();
+    text.resize(length, b' ');
+    desk.put("other.glb", [&bytes[..20], &text, &bytes[20 + length..]].concat());
+
+    desk.succeed("export other.glb -o other.vrm --vrm 0");
+    let (root, document) = (json_of(&desk, "other.vrm"), read(&desk, "other.vrm"));
+    let [left, right] = ["leftHand", "rightHand"].map(|bone| &node(&root, old_bone(&root, bone))["name"]);
+    assert_ne!(left, right);
+    let knuckle = place(&root, old_bone(&root, "leftMiddleDistal"));
+    let on_tip = (0..skin.vertex_count()).filter(|&vertex| skin.of(vertex).next().unwrap().0 == tip);
+    let along: Vec3 = on_tip.map(|vertex| document.mesh.positions[vertex] - knuckle).sum();
+    assert!(along.normalize().x < -0.9, "{along}");
+}
+
+#[test]
 fn eye_bones_keep_the_gaze_when_shapes_are_added_later() {
     let desk = Desk::new();
     desk.put("sample.glb", include_bytes!("../../../../samples/character.glb"));

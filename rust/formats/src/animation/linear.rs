@@ -12,6 +12,9 @@ use crate::{
 /// A step becomes a slope that takes this many seconds.
 const STEP_TIME: f32 = 1e-3;
 
+/// One morph target's times and values.
+pub(crate) type WeightKeys = Vec<(f32, f32)>;
+
 /// The pose that the file's joints are in when no clip plays.
 pub(crate) fn saved_pose(gltf: &Gltf, layout: &Layout, skeleton: &Skeleton) -> Result<Vec<Transform>> {
     Ok(Animation::read(gltf, layout, skeleton, &Value::Null)?.pose(0.0))
@@ -32,8 +35,8 @@ pub(crate) fn clip(gltf: &Gltf, layout: &Layout, skeleton: &Skeleton, animation:
     Ok(Clip { name: animation.name.into(), times, poses })
 }
 
-/// The times and values of each of the `count` morph targets that a sampler drives.
-pub(crate) fn weights(gltf: &Gltf, sampler: &Value, count: usize) -> Result<Vec<Vec<(f32, f32)>>> {
+/// The keys of each of the `count` morph targets that a sampler drives.
+pub(crate) fn weights(gltf: &Gltf, sampler: &Value, count: usize) -> Result<Vec<WeightKeys>> {
     let (times, values) = (gltf.floats(&sampler["input"], 1)?, gltf.floats(&sampler["output"], 1)?);
     let kind = text(&sampler["interpolation"]);
     let rows = if kind == "CUBICSPLINE" { 3 } else { 1 };

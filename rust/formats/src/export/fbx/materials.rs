@@ -49,12 +49,15 @@ enum Recipe {
 
 const AS_IT_IS: Recipe = Recipe::Tinted(DVec4::ONE);
 
+/// An image file's object and its name.
+type Embedded = (Id, String);
+
 pub(super) struct Materials<'a> {
     gltf: &'a Gltf,
     warnings: &'a mut Vec<String>,
     converted: FxHashMap<Option<usize>, Id>,
-    /// Each embedded file and its name, by its image and recipe.
-    files: Vec<((usize, Recipe), Option<(Id, String)>)>,
+    /// By their image and recipe.
+    files: Vec<((usize, Recipe), Option<Embedded>)>,
     names: Names,
     file_names: Names,
     left_out: BTreeSet<&'static str>,
@@ -154,7 +157,7 @@ impl<'a> Materials<'a> {
         Some(id)
     }
 
-    fn file(&mut self, scene: &mut Scene, image: usize, recipe: Recipe) -> Option<(Id, String)> {
+    fn file(&mut self, scene: &mut Scene, image: usize, recipe: Recipe) -> Option<Embedded> {
         if let Some((_, known)) = self.files.iter().find(|known| known.0 == (image, recipe)) {
             return known.clone();
         }

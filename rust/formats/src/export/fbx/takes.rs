@@ -32,7 +32,7 @@ type Keys<T> = Vec<(f64, T)>;
 /// One animation: its joints, and the curves of each mesh node's shapes if it has any.
 struct Take {
     clip: Clip,
-    shapes: Vec<Option<Vec<Vec<(f32, f32)>>>>,
+    shapes: Vec<Option<Vec<linear::WeightKeys>>>,
 }
 
 impl Take {

@@ -65,6 +65,8 @@ pub(super) fn in_t_pose(
     let motions: Vec<DAffine3> = posed.iter().zip(joints).map(|(&to, from)| to * frame_of(from).inverse()).collect();
     for ((own, posed), joint) in draft.joints.iter_mut().zip(&posed).zip(joints) {
         own.1 = DAffine3::from_mat3(posed.matrix3);
+        // Viewers find bones by name, and the skeleton's are unique where the file's may be missing or repeated.
+        draft.gltf.json["nodes"][own.0]["name"] = joint.name.as_str().into();
         let stored = draft.gltf.json["nodes"][own.0].pointer_mut("/extras/sinew/tail");
         if let Some((stored, tail)) = stored.zip(joint.tail) {
             *stored = json!((own.1 * frame_of(joint).inverse()).transform_point3(tail.as_dvec3()).to_array());
