@@ -181,6 +181,27 @@ typedef uint32_t SinewHandedness;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// A version of VRM.
+enum SinewVrmVersion
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // The input's, or else 1.0.
+    SINEW_VRM_VERSION_AUTO = 0,
+    // 0.x, which VSeeFace needs.
+    SINEW_VRM_VERSION_ZERO = 1,
+    // 1.0.
+    SINEW_VRM_VERSION_ONE = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum SinewVrmVersion SinewVrmVersion;
+#else
+typedef uint32_t SinewVrmVersion;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // How a skeleton or its weights are found.
 enum SinewMethod
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L

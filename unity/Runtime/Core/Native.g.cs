@@ -46,6 +46,13 @@ namespace Sinew.Native
         Left = 1,
     }
 
+    public enum SinewVrmVersion
+    {
+        Auto = 0,
+        Zero = 1,
+        One = 2,
+    }
+
     public enum SinewMethod
     {
         Auto = 0,
