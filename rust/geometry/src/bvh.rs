@@ -1,6 +1,7 @@
 //! Ray and closest-point queries on a four-wide bounding volume hierarchy.
 
 use glam::{Vec3, Vec4};
+use sinew_core::{Progress, Result};
 
 use crate::bvh_build::{LEAF, Lanes, NONE, Node, Packet, build};
 
@@ -41,8 +42,13 @@ pub struct Bvh {
 impl Bvh {
     /// Indexes some triangles. The list may be empty, and triangles may have no area.
     pub fn new(points: &[Vec3], triangles: &[[u32; 3]]) -> Self {
-        let (nodes, packets) = build(points, triangles);
-        Self { nodes, packets }
+        Progress::unstoppable(|progress| Self::try_new(points, triangles, progress))
+    }
+
+    /// As [`Self::new`], unless it is cancelled.
+    pub fn try_new(points: &[Vec3], triangles: &[[u32; 3]], progress: &Progress) -> Result<Self> {
+        let (nodes, packets) = build(points, triangles, progress)?;
+        Ok(Self { nodes, packets })
     }
 
     /// The first hit within `reach` lengths of `direction`, which need not be a unit vector.

@@ -1,6 +1,7 @@
 //! The layout of a [`crate::Bvh`], and its construction by splitting boxes at their middles.
 
 use glam::{Vec3, Vec3A, Vec4};
+use sinew_core::{Progress, Result};
 
 /// Marks a child as an index into the packets.
 pub(crate) const LEAF: u32 = 1 << 31;
@@ -10,6 +11,8 @@ pub(crate) const NONE: u32 = u32::MAX;
 const MIDDLE_SPLIT_DEPTH: usize = 20;
 /// Sets up to this size are split by count too, so that packets come out full.
 const SMALL_SET: usize = 16;
+/// A set of fewer triangles is built without a look at whether the job is cancelled.
+const QUICK_SET: usize = 2048;
 /// Boxes grow by this share of their coordinates, to cover rounding in the slab test.
 const BOX_SLACK: f32 = 2e-7;
 
@@ -105,29 +108,34 @@ struct Builder<'a> {
     triangles: &'a [[u32; 3]],
     nodes: Vec<Node>,
     packets: Vec<Packet>,
+    progress: &'a Progress,
 }
 
 /// The nodes, root first, and the packets that they point to.
-pub(crate) fn build(points: &[Vec3], triangles: &[[u32; 3]]) -> (Vec<Node>, Vec<Packet>) {
+pub(crate) fn build(points: &[Vec3], triangles: &[[u32; 3]], progress: &Progress) -> Result<(Vec<Node>, Vec<Packet>)> {
     let item = |(row, triangle): (usize, &[u32; 3])| {
         let [a, b, c] = triangle.map(|point| points[point as usize]);
         Item { centre: (a.min(b).min(c) + a.max(b).max(c)) * 0.5, triangle: row as u32 }
     };
-    let mut items: Vec<Item> = triangles.iter().enumerate().map(item).collect();
-    let mut builder = Builder { points, triangles, nodes: Vec::new(), packets: Vec::with_capacity(items.len() / 3) };
-    builder.node(&mut items, 0);
-    (builder.nodes, builder.packets)
+    let mut items = progress.map(triangles.iter().enumerate(), item)?;
+    let mut builder =
+        Builder { points, triangles, nodes: Vec::new(), packets: Vec::with_capacity(items.len() / 3), progress };
+    builder.node(&mut items, 0)?;
+    Ok((builder.nodes, builder.packets))
 }
 
 impl Builder<'_> {
-    fn node(&mut self, items: &mut [Item], depth: usize) -> (u32, Span) {
+    fn node(&mut self, items: &mut [Item], depth: usize) -> Result<(u32, Span)> {
+        if items.len() >= QUICK_SET {
+            self.progress.check()?;
+        }
         let index = self.nodes.len();
         let (mut node, mut span) = (Node::default(), EMPTY);
         self.nodes.push(node);
         let quarters = split(items, depth).into_iter().flat_map(|half| split(half, depth));
         for (lane, quarter) in quarters.filter(|quarter| !quarter.is_empty()).enumerate() {
             let (child, (min, max)) =
-                if quarter.len() <= 4 { self.packet(quarter) } else { self.node(quarter, depth + 1) };
+                if quarter.len() <= 4 { self.packet(quarter) } else { self.node(quarter, depth + 1)? };
             let slack = Vec3A::splat(min.abs().max(max.abs()).max_element() * BOX_SLACK);
             node.min.set(lane, (min - slack).into());
             node.max.set(lane, (max + slack).into());
@@ -136,7 +144,7 @@ impl Builder<'_> {
             span = (span.0.min(min), span.1.max(max));
         }
         self.nodes[index] = node;
-        (index as u32, span)
+        Ok((index as u32, span))
     }
 
     fn packet(&mut self, items: &[Item]) -> (u32, Span) {

@@ -1,6 +1,7 @@
 //! Marks where triangles pass through a grid: the cells that they touch, and the lattice edges that they cut.
 
 use glam::{IVec3, Vec2, Vec3};
+use sinew_core::{Progress, Result};
 
 use crate::Grid;
 
@@ -16,16 +17,18 @@ pub(crate) const fn cut(axis: usize) -> u8 {
     1 << axis
 }
 
-pub(crate) fn mark(grid: &Grid, points: &[Vec3], triangles: &[[u32; 3]]) -> Vec<u8> {
+pub(crate) fn mark(grid: &Grid, points: &[Vec3], triangles: &[[u32; 3]], progress: &Progress) -> Result<Vec<u8>> {
     let mut flags = vec![0; grid.cell_count()];
-    for triangle in triangles {
+    for (index, triangle) in triangles.iter().enumerate() {
+        // One triangle can span the grid.
+        progress.tick(index * 64)?;
         let corners = triangle.map(|point| grid.local(points[point as usize]));
         for axis in 0..3 {
             mark_cuts(grid, corners, axis, &mut flags);
             mark_edge(grid, corners[axis], corners[(axis + 1) % 3], &mut flags);
         }
     }
-    flags
+    Ok(flags)
 }
 
 /// Edges are walked too, since a thin spike can slip between the lattice's lines.

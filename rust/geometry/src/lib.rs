@@ -15,5 +15,5 @@ pub use grid::Grid;
 pub use points::{centroid, distance_to_segment, quantile, segment_share};
 pub use sets::DisjointSets;
 pub use surface::{Shell, Surface};
-pub use symmetry::{Mirror, MirrorSearch, sample_surface};
+pub use symmetry::{Mirror, MirrorSearch, sample_surface, try_sample_surface};
 pub use volume::{Fill, Volume};

@@ -1,6 +1,6 @@
 use glam::{IVec3, Vec3};
 use rustc_hash::FxHashMap;
-use sinew_core::{Bounds, Mesh};
+use sinew_core::{Bounds, Mesh, Progress, Result};
 
 use crate::DisjointSets;
 
@@ -42,16 +42,21 @@ pub struct Surface {
 impl Surface {
     /// Welds a mesh that has passed [`Mesh::validate`].
     pub fn new(mesh: &Mesh) -> Self {
+        Progress::unstoppable(|progress| Self::try_new(mesh, progress))
+    }
+
+    /// As [`Self::new`], unless it is cancelled.
+    pub fn try_new(mesh: &Mesh, progress: &Progress) -> Result<Self> {
         let bounds = Bounds::of(mesh.triangles.iter().flatten().map(|&vertex| mesh.positions[vertex as usize]));
-        let (points, point_of_vertex) = weld(&mesh.positions, bounds);
+        let (points, point_of_vertex) = weld(&mesh.positions, bounds, progress)?;
         let triangles = (mesh.triangles.iter())
             .map(|triangle| triangle.map(|vertex| point_of_vertex[vertex as usize]))
             .filter(|&[a, b, c]| a != b && b != c && c != a)
             .collect();
         let mut surface =
             Self { points, triangles, point_of_vertex, shell_of_point: Vec::new(), shells: Vec::new(), bounds };
-        surface.find_shells();
-        surface
+        surface.find_shells(progress)?;
+        Ok(surface)
     }
 
     /// A triangle's three positions.
@@ -71,15 +76,17 @@ impl Surface {
         vertices.filter(|&vertex| test(self.point_of_vertex[vertex as usize] as usize)).collect()
     }
 
-    fn find_shells(&mut self) {
+    fn find_shells(&mut self, progress: &Progress) -> Result<()> {
         let mut sets = DisjointSets::new(self.points.len());
-        for &[a, b, c] in &self.triangles {
+        for (index, &[a, b, c]) in self.triangles.iter().enumerate() {
+            progress.tick(index)?;
             sets.join(a, b);
             sets.join(a, c);
         }
         let mut shells: Vec<Shell> = Vec::new();
         let mut shell_of_point = vec![0; self.points.len()];
         for (point, &position) in self.points.iter().enumerate() {
+            progress.tick(point)?;
             let first = sets.find(point as u32) as usize;
             if first == point {
                 shell_of_point[point] = shells.len() as u32;
@@ -91,6 +98,7 @@ impl Surface {
             shell.bounds = shell.bounds.including(position);
         }
         for (index, triangle) in self.triangles.iter().enumerate() {
+            progress.tick(index)?;
             let shell = &mut shells[shell_of_point[triangle[0] as usize] as usize];
             shell.triangles.push(index as u32);
             shell.area += self.area(index);
@@ -102,17 +110,18 @@ impl Surface {
             }
         }
         (self.shells, self.shell_of_point) = (shells, shell_of_point);
+        progress.check()
     }
 }
 
-fn weld(positions: &[Vec3], bounds: Bounds) -> (Vec<Vec3>, Vec<u32>) {
+fn weld(positions: &[Vec3], bounds: Bounds, progress: &Progress) -> Result<(Vec<Vec3>, Vec<u32>)> {
     const NONE: u32 = u32::MAX;
     let tolerance = (bounds.size() * WELD_TOLERANCE).max(f32::MIN_POSITIVE);
     // The half-cell shift keeps the box's faces and its mirror plane off cell borders.
     let cell_of = |p: Vec3| ((p - bounds.min) / (tolerance * CELL_TOLERANCES) + 0.37).floor().as_ivec3();
     let mut newest_in_cell: FxHashMap<IVec3, u32> = FxHashMap::default();
     let (mut points, mut older): (Vec<Vec3>, Vec<u32>) = (Vec::new(), Vec::new());
-    let mut point_of = |position: Vec3| {
+    let point_of = |position: Vec3| {
         let (low, high) = (cell_of(position - tolerance), cell_of(position + tolerance));
         for z in low.z..=high.z {
             for y in low.y..=high.y {
@@ -132,8 +141,8 @@ fn weld(positions: &[Vec3], bounds: Bounds) -> (Vec<Vec3>, Vec<u32>) {
         points.push(position);
         point
     };
-    let point_of_vertex = positions.iter().map(|&position| point_of(position)).collect();
-    (points, point_of_vertex)
+    let point_of_vertex = progress.map(positions.iter().copied(), point_of)?;
+    Ok((points, point_of_vertex))
 }
 
 #[cfg(test)]

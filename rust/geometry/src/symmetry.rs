@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 use rayon::prelude::*;
-use sinew_core::Bounds;
+use sinew_core::{Bounds, Progress, Result};
 
 use crate::Bvh;
 
@@ -34,6 +34,16 @@ impl Mirror {
 
 /// Points spread over triangles in proportion to area, with no randomness.
 pub fn sample_surface(points: &[Vec3], triangles: &[[u32; 3]], count: usize) -> Vec<Vec3> {
+    Progress::unstoppable(|progress| try_sample_surface(points, triangles, count, progress))
+}
+
+/// As [`sample_surface`], unless it is cancelled.
+pub fn try_sample_surface(
+    points: &[Vec3],
+    triangles: &[[u32; 3]],
+    count: usize,
+    progress: &Progress,
+) -> Result<Vec<Vec3>> {
     // Sorted, so that neither the winding nor the first corner matters.
     let corners = |triangle: &[u32; 3]| {
         let mut corners = triangle.map(|point| points[point as usize]);
@@ -41,11 +51,13 @@ pub fn sample_surface(points: &[Vec3], triangles: &[[u32; 3]], count: usize) -> 
         corners
     };
     let area = |[a, b, c]: [Vec3; 3]| f64::from((b - a).cross(c - a).length());
-    let spacing = triangles.iter().map(|triangle| area(corners(triangle))).sum::<f64>() / count as f64;
+    let areas = progress.map(triangles, |triangle| area(corners(triangle)))?;
+    let spacing = areas.iter().sum::<f64>() / count as f64;
     let (mut samples, mut covered) = (Vec::with_capacity(count), 0.0);
-    for [a, b, c] in triangles.iter().map(corners) {
-        covered += area([a, b, c]);
+    for (triangle, area) in triangles.iter().zip(areas) {
+        covered += area;
         while (samples.len() as f64 + 0.5) * spacing < covered {
+            let [a, b, c] = corners(triangle);
             // The R2 low-discrepancy sequence, folded into the triangle.
             let k = samples.len() as f32;
             let (s, t) = ((0.5 + k * 0.754_877_7).fract(), (0.5 + k * 0.569_840_3).fract());
@@ -53,7 +65,7 @@ pub fn sample_surface(points: &[Vec3], triangles: &[[u32; 3]], count: usize) -> 
             samples.push(a + (b - a) * s + (c - a) * t);
         }
     }
-    samples
+    Ok(samples)
 }
 
 /// Tests planes against one mesh.
@@ -68,9 +80,19 @@ pub struct MirrorSearch {
 impl MirrorSearch {
     /// Indexes a mesh.
     pub fn new(points: &[Vec3], triangles: &[[u32; 3]]) -> Self {
+        Progress::unstoppable(|progress| Self::try_new(points, triangles, progress))
+    }
+
+    /// As [`Self::new`], unless it is cancelled.
+    pub fn try_new(points: &[Vec3], triangles: &[[u32; 3]], progress: &Progress) -> Result<Self> {
         let bounds = Bounds::of(triangles.iter().flatten().map(|&point| points[point as usize]));
-        let samples = sample_surface(points, triangles, SAMPLES);
-        Self { bvh: Bvh::new(points, triangles), samples, bounds, tolerance: bounds.size() * TOLERANCE }
+        let samples = try_sample_surface(points, triangles, SAMPLES, progress)?;
+        Ok(Self {
+            bvh: Bvh::try_new(points, triangles, progress)?,
+            samples,
+            bounds,
+            tolerance: bounds.size() * TOLERANCE,
+        })
     }
 
     /// The share of some points whose mirror images land on the surface.
@@ -100,6 +122,11 @@ impl MirrorSearch {
 
     /// The best plane that contains a coordinate axis: that of a character turned by any angle on the spot.
     pub fn turned(&self) -> Mirror {
+        Progress::unstoppable(|progress| self.try_turned(progress))
+    }
+
+    /// As [`Self::turned`], unless it is cancelled.
+    pub fn try_turned(&self, progress: &Progress) -> Result<Mirror> {
         let centre = self.samples.iter().sum::<Vec3>() / self.samples.len().max(1) as f32;
         let about = |axis: usize| {
             let start = |turn: usize| {
@@ -113,10 +140,10 @@ impl MirrorSearch {
             };
             let mut starts: Vec<(f32, Mirror)> = (0..TURNS).map(start).collect();
             starts.sort_by(|a, b| b.0.total_cmp(&a.0));
-            [0, 1, 2, 3].map(|rank| self.refine(starts[rank].1, true))
+            [0, 1, 2, 3].map(|rank| progress.check().map(|()| self.refine(starts[rank].1, true)))
         };
-        let found: Vec<Mirror> = (0..3).into_par_iter().flat_map_iter(about).collect();
-        found.iter().fold(found[0], |best, &mirror| if mirror.share > best.share { mirror } else { best })
+        let found: Vec<Mirror> = (0..3).into_par_iter().flat_map_iter(about).collect::<Result<_>>()?;
+        Ok(found.iter().fold(found[0], |best, &mirror| if mirror.share > best.share { mirror } else { best }))
     }
 
     fn scored(&self, mirror: Mirror) -> Mirror {

@@ -2,6 +2,7 @@
 //! needs no normals and survives holes and overlaps (after Nooruddin and Turk's ray stabbing).
 
 use glam::{IVec3, Vec3};
+use sinew_core::{Progress, Result};
 
 use crate::{
     Grid,
@@ -40,8 +41,13 @@ pub struct Volume {
 impl Volume {
     /// Fills a grid that covers all the triangles.
     pub fn new(grid: Grid, points: &[Vec3], triangles: &[[u32; 3]]) -> Self {
-        let flags = crossings::mark(&grid, points, triangles);
-        let inside = classify(&grid, &flags);
+        Progress::unstoppable(|progress| Self::try_new(grid, points, triangles, progress))
+    }
+
+    /// As [`Self::new`], unless it is cancelled.
+    pub fn try_new(grid: Grid, points: &[Vec3], triangles: &[[u32; 3]], progress: &Progress) -> Result<Self> {
+        let flags = crossings::mark(&grid, points, triangles, progress)?;
+        let inside = classify(&grid, &flags, progress)?;
         let around: Vec<isize> = Grid::steps().map(|step| grid.stride(step)).collect();
         let fill_of = |cell: usize| {
             if inside[cell] {
@@ -54,8 +60,8 @@ impl Volume {
                 Fill::Thin
             }
         };
-        let (fill, depths) = rayon::join(|| (0..flags.len()).map(fill_of).collect(), || depths(&grid, &inside));
-        Self { grid, fill, depths, flags }
+        let (fill, depths) = rayon::join(|| progress.map(0..flags.len(), fill_of), || depths(&grid, &inside, progress));
+        Ok(Self { grid, fill: fill?, depths: depths?, flags })
     }
 
     /// What the cell at a point holds.
@@ -107,12 +113,13 @@ impl Volume {
 }
 
 /// Counts, for each cell, the directions in which it sees past the walls.
-fn open_directions(grid: &Grid, flags: &[u8]) -> Vec<u8> {
+fn open_directions(grid: &Grid, flags: &[u8], progress: &Progress) -> Result<Vec<u8>> {
     let (row, count) = (grid.counts.x as usize, flags.len());
     let clear: Vec<u8> = flags.iter().map(|flag| u8::from(flag & WALL == 0)).collect();
     let (mut open, mut sees) = (vec![0u8; count], vec![1u8; count]);
     for step in Grid::steps().filter(|step| step.length_squared() <= 2) {
         let stride = grid.stride(step);
+        progress.check()?;
         sees.fill(1);
         for z in 0..grid.counts.z - 2 {
             for y in 0..grid.counts.y - 2 {
@@ -132,17 +139,18 @@ fn open_directions(grid: &Grid, flags: &[u8]) -> Vec<u8> {
         }
         open.iter_mut().zip(&sees).for_each(|(open, sees)| *open += sees);
     }
-    open
+    Ok(open)
 }
 
 /// Sight decides the cells away from the surface. Each wall cell then takes the side of the nearest decided cell
 /// that it can reach without crossing the surface, which keeps gaps as narrow as one cell open.
-fn classify(grid: &Grid, flags: &[u8]) -> Vec<bool> {
-    let mut inside: Vec<bool> = open_directions(grid, flags).iter().map(|&open| open <= MOST_OPEN).collect();
+fn classify(grid: &Grid, flags: &[u8], progress: &Progress) -> Result<Vec<bool>> {
+    let mut inside: Vec<bool> = open_directions(grid, flags, progress)?.iter().map(|&open| open <= MOST_OPEN).collect();
     let mut decided: Vec<bool> = flags.iter().map(|flag| flag & WALL == 0).collect();
     let mut waiting: Vec<usize> = (0..flags.len()).filter(|&cell| !decided[cell]).collect();
     let strides = IVec3::AXES.map(|axis| grid.stride(axis) as usize);
     loop {
+        progress.check()?;
         let mut settled = Vec::new();
         waiting.retain(|&cell| {
             let edges = (0..3).flat_map(|axis| {
@@ -155,7 +163,7 @@ fn classify(grid: &Grid, flags: &[u8]) -> Vec<bool> {
             side.is_none()
         });
         if settled.is_empty() {
-            return inside;
+            return Ok(inside);
         }
         for (cell, side) in settled {
             (inside[cell], decided[cell]) = (side, true);
@@ -164,7 +172,7 @@ fn classify(grid: &Grid, flags: &[u8]) -> Vec<bool> {
 }
 
 /// The exact Euclidean distance transform, one axis at a time. Each search stops at the best distance so far.
-fn depths(grid: &Grid, inside: &[bool]) -> Vec<f32> {
+fn depths(grid: &Grid, inside: &[bool], progress: &Progress) -> Result<Vec<f32>> {
     let cells: Vec<usize> = (0..inside.len()).filter(|&cell| inside[cell]).collect();
     let mut squared: Vec<f32> = inside.iter().map(|&inside| if inside { f32::MAX } else { 0.0 }).collect();
     for axis in IVec3::AXES {
@@ -177,11 +185,11 @@ fn depths(grid: &Grid, inside: &[bool]) -> Vec<f32> {
             }
             best
         };
-        let updated: Vec<f32> = cells.iter().map(nearest).collect();
+        let updated = progress.map(&cells, nearest)?;
         cells.iter().zip(updated).for_each(|(&cell, value)| squared[cell] = value);
     }
     cells.iter().for_each(|&cell| squared[cell] = (squared[cell].sqrt() - 0.3) * grid.cell);
-    squared
+    Ok(squared)
 }
 
 #[cfg(test)]
