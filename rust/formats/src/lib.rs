@@ -27,6 +27,6 @@ pub use animation::Sampling;
 pub use build::write_glb;
 pub use capture::Capture;
 pub use document::{AxisHints, Document, Format, SourceRig, SourceSpring};
-pub use output::write_atomically;
+pub use output::{write_atomically, write_together};
 pub use paint::Paint;
-pub use read::{read, read_bytes, read_clips, read_skeleton};
+pub use read::{Reader, read, read_bytes, read_clips, read_skeleton};
