@@ -2,13 +2,13 @@
 
 use std::io::{Cursor, Read};
 
-use sinew_core::{Error, Result};
+use sinew_core::{Error, Progress, Result};
 use zip::{ZipArchive, result::ZipError};
 
 use crate::{
     Format,
     error::{check_size, invalid},
-    files::Store,
+    files::{Store, read_all},
     limits::{MAX_ARCHIVE_ENTRIES, MAX_COMPRESSION_RATIO},
 };
 
@@ -20,6 +20,7 @@ pub(crate) struct Archive {
     /// Each file's path and place, sorted.
     files: Vec<(String, usize)>,
     unpacked: u64,
+    progress: Progress,
 }
 
 pub(crate) fn is_archive(name: &str) -> bool {
@@ -27,7 +28,7 @@ pub(crate) fn is_archive(name: &str) -> bool {
 }
 
 impl Archive {
-    pub fn new(bytes: Vec<u8>) -> Result<Self> {
+    pub fn new(bytes: Vec<u8>, progress: &Progress) -> Result<Self> {
         let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
         if zip.len() > MAX_ARCHIVE_ENTRIES {
             let count = zip.len();
@@ -46,7 +47,7 @@ impl Archive {
             }
         }
         files.sort();
-        Ok(Self { zip, files, unpacked: 0 })
+        Ok(Self { zip, files, unpacked: 0, progress: progress.clone() })
     }
 
     /// The path of the one model, or else of the one ZIP, which is how some stores pack a source file.
@@ -91,8 +92,7 @@ impl Store for Archive {
             )));
         }
         // Reading one byte more reaches the checksum, and catches an entry that lies about its size.
-        let mut bytes = Vec::new();
-        entry.take(size + 1).read_to_end(&mut bytes).map_err(|cause| damaged(cause.into()))?;
+        let bytes = read_all(entry.take(size + 1), size, &self.progress, |cause| damaged(cause.into()))?;
         if bytes.len() as u64 != size {
             return Err(invalid(format!("the ZIP is damaged: {path:?} is not the size that it states")));
         }

@@ -2,6 +2,9 @@ use sinew_core::{Error, Mesh, Result};
 
 use crate::limits::MAX_BYTES;
 
+/// A cause may quote a name or a word of any length.
+const MOST_CAUSE_CHARS: usize = 500;
+
 pub(crate) fn invalid(cause: impl Into<String>) -> Error {
     Error::InvalidInput(cause.into())
 }
@@ -11,7 +14,9 @@ pub(crate) fn in_file(name: &str, mut error: Error) -> Error {
     if let Error::InvalidInput(cause) | Error::Unsupported(cause) | Error::LimitExceeded(cause) | Error::Io(cause) =
         &mut error
     {
-        *cause = one_line(&format!("{name}: {cause}"));
+        let (quoted, cut) =
+            cause.char_indices().nth(MOST_CAUSE_CHARS).map_or((&cause[..], ""), |(end, _)| (&cause[..end], "..."));
+        *cause = one_line(&format!("{name}: {quoted}{cut}"));
     }
     error
 }

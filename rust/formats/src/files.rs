@@ -2,10 +2,12 @@
 
 use std::{
     fs,
+    io::Read,
     path::{Path, PathBuf},
 };
 
-use sinew_core::{Error, Result};
+use sinew_core::{Error, Progress, Result};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::check_size;
 
@@ -38,12 +40,18 @@ pub(crate) struct Folder {
     root: PathBuf,
     /// Every file that has been read.
     pub opened: Vec<PathBuf>,
+    /// A model can name one file any number of times.
+    bytes_read: u64,
+    progress: Progress,
 }
 
 impl Folder {
-    pub fn around(file: &Path) -> Result<Self> {
+    pub fn around(file: &Path, progress: &Progress) -> Result<Self> {
         let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        folder.canonicalize().map(|root| Self { root, opened: Vec::new() }).map_err(unreadable)
+        folder
+            .canonicalize()
+            .map(|root| Self { root, opened: Vec::new(), bytes_read: 0, progress: progress.clone() })
+            .map_err(unreadable)
     }
 }
 
@@ -52,7 +60,9 @@ impl Store for Folder {
         // Links are resolved first, so that one cannot lead out of the folder.
         match self.root.join(path).canonicalize() {
             Ok(real) if real.starts_with(&self.root) && real.is_file() => {
-                let bytes = read_file(&real)?;
+                self.bytes_read += real.metadata().map_err(unreadable)?.len();
+                check_size("what it refers to", self.bytes_read)?;
+                let bytes = read_file(&real, &self.progress)?;
                 self.opened.push(real);
                 Ok(Some(bytes))
             }
@@ -82,13 +92,30 @@ impl Store for Folder {
     }
 }
 
-pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
+pub(crate) fn read_file(path: &Path, progress: &Progress) -> Result<Vec<u8>> {
     let metadata = fs::metadata(path).map_err(unreadable)?;
     if !metadata.is_file() {
         return Err(Error::Io("is not a file".into()));
     }
     check_size("the file", metadata.len())?;
-    fs::read(path).map_err(unreadable)
+    read_all(fs::File::open(path).map_err(unreadable)?, metadata.len(), progress, unreadable)
+}
+
+/// All of a stream that should hold `size` bytes.
+pub(crate) fn read_all(
+    mut stream: impl Read,
+    size: u64,
+    progress: &Progress,
+    failed: impl Fn(std::io::Error) -> Error,
+) -> Result<Vec<u8>> {
+    const STEP: u64 = 1 << 20;
+    let mut bytes = Vec::new();
+    let no_room = |_| Error::LimitExceeded(format!("there is not enough memory for its {size} bytes"));
+    bytes.try_reserve_exact(size as usize).map_err(no_room)?;
+    while stream.by_ref().take(STEP).read_to_end(&mut bytes).map_err(&failed)? > 0 {
+        progress.check()?;
+    }
+    Ok(bytes)
 }
 
 fn unreadable(cause: std::io::Error) -> Error {
@@ -100,7 +127,8 @@ pub(crate) struct Neighbours<'a> {
     store: &'a mut dyn Store,
     /// The model's folder inside the store.
     base: String,
-    listing: Option<Vec<String>>,
+    /// Every path in the store, as [`folded`] and as it is.
+    listing: Option<Vec<(String, String)>>,
 }
 
 impl<'a> Neighbours<'a> {
@@ -114,8 +142,8 @@ impl<'a> Neighbours<'a> {
         if let Some(bytes) = self.store.open(&path)? {
             return Ok(Some(bytes));
         }
-        let lower = path.to_lowercase();
-        let found = self.listing().iter().find(|path| path.to_lowercase() == lower).cloned();
+        let wanted = folded(&path);
+        let found = self.listing().iter().find(|own| own.0 == wanted).map(|own| own.1.clone());
         found.map_or(Ok(None), |path| self.store.open(&path))
     }
 
@@ -125,18 +153,22 @@ impl<'a> Neighbours<'a> {
         if let Some(bytes) = self.open(reference)? {
             return Ok(Some(bytes));
         }
-        let wanted = reference.to_lowercase();
-        let shared_steps = |path: &str| {
-            path.to_lowercase().rsplit('/').zip(wanted.rsplit(['/', '\\'])).take_while(|(a, b)| a == b).count()
-        };
-        let scored = self.listing().iter().map(|path| (shared_steps(path), path)).filter(|&(steps, _)| steps > 0);
+        let wanted = folded(reference);
+        let shared_steps =
+            |path: &str| path.rsplit('/').zip(wanted.rsplit(['/', '\\'])).take_while(|(a, b)| a == b).count();
+        let scored = self.listing().iter().map(|own| (shared_steps(&own.0), &own.1)).filter(|&(steps, _)| steps > 0);
         let best = scored.min_by_key(|&(steps, path)| (usize::MAX - steps, path.matches('/').count()));
         best.map(|(_, path)| path.clone()).map_or(Ok(None), |path| self.store.open(&path))
     }
 
-    fn listing(&mut self) -> &[String] {
-        self.listing.get_or_insert_with(|| self.store.list())
+    fn listing(&mut self) -> &[(String, String)] {
+        self.listing.get_or_insert_with(|| self.store.list().into_iter().map(|path| (folded(&path), path)).collect())
     }
+}
+
+/// A path as Windows and macOS compare it. macOS also stores an accent apart from its letter.
+fn folded(path: &str) -> String {
+    path.to_lowercase().nfc().collect()
 }
 
 /// A reference as a path inside the store, unless it is absolute or climbs out.

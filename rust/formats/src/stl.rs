@@ -2,26 +2,31 @@
 
 use glam::Vec3;
 use serde_json::json;
-use sinew_core::Result;
+use sinew_core::{Progress, Result};
 
 use crate::{
     build::{add_mesh_node, finish_scene, matte},
     error::{check_counts, invalid},
-    gltf::Gltf,
+    gltf::{Gltf, check_node_count},
 };
 
 const HEADER_BYTES: usize = 84;
 const FACET_BYTES: usize = 50;
 
-pub(crate) fn load(bytes: &[u8]) -> Result<Gltf> {
+pub(crate) fn load(bytes: &[u8], progress: &Progress) -> Result<Gltf> {
     // Binary headers often start with "solid" too, but text has no zero byte, and a facet count always has one.
     let is_text =
         !bytes.iter().take(HEADER_BYTES).any(|&byte| byte == 0) && binary_length(bytes) != Some(bytes.len() as u64);
-    let solids =
-        if is_text { from_text(&String::from_utf8_lossy(bytes))? } else { vec![("".into(), from_binary(bytes)?)] };
+    let solids = if is_text {
+        from_text(&String::from_utf8_lossy(bytes), progress)?
+    } else {
+        vec![("".into(), from_binary(bytes)?)]
+    };
+    check_node_count(solids.len())?;
     let mut gltf = Gltf::new();
     let material = gltf.push("materials", matte("Material"));
     for (name, corners) in solids.iter().filter(|(_, corners)| !corners.is_empty()) {
+        progress.check()?;
         let primitive = json!({"attributes": {"POSITION": gltf.push_positions(corners)}, "material": material});
         add_mesh_node(&mut gltf, if name.is_empty() { "Mesh" } else { name }, vec![primitive]);
     }
@@ -50,7 +55,7 @@ fn from_binary(bytes: &[u8]) -> Result<Vec<Vec3>> {
 }
 
 /// Each solid's name and corners.
-fn from_text(text: &str) -> Result<Vec<(String, Vec<Vec3>)>> {
+fn from_text(text: &str, progress: &Progress) -> Result<Vec<(String, Vec<Vec3>)>> {
     let mut solids: Vec<(String, Vec<Vec3>)> = Vec::new();
     let (mut closed, mut total) = (false, 0);
     for line in text.trim_start_matches('\u{feff}').split(['\n', '\r']) {
@@ -70,6 +75,7 @@ fn from_text(text: &str) -> Result<Vec<(String, Vec<Vec3>)>> {
                     corner.ok_or_else(|| invalid(format!("vertex {total} is truncated or is not three numbers")))?,
                 );
                 total += 1;
+                progress.tick(total)?;
                 check_counts(total, total / 3)?;
             }
             Some((_, corners)) if is("endloop") && corners.len() % 3 != 0 => {

@@ -8,7 +8,7 @@ pub(crate) use add::{add, push_animation};
 use glam::{DAffine3, DQuat, DVec3, Vec4};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
-use sinew_core::{Clip, Result, Skeleton, Transform};
+use sinew_core::{Clip, Progress, Result, Skeleton, Transform};
 pub(crate) use write::write;
 
 use self::curve::{Curve, Interpolation, unit};
@@ -57,13 +57,31 @@ struct Animation<'a> {
 
 /// One clip for each of the document's animations.
 pub(crate) fn read(gltf: &Gltf, layout: &Layout, skeleton: &Skeleton, sampling: Sampling) -> Result<Vec<Clip>> {
-    let clip = |animation: &Value| {
-        let animation = Animation::read(gltf, layout, skeleton, animation)?;
-        let times = animation.times(sampling)?;
-        let poses = times.iter().map(|&time| animation.pose(time)).collect();
+    try_read(gltf, layout, skeleton, sampling, &Progress::default())
+}
+
+/// As [`read`], unless it is cancelled.
+pub(crate) fn try_read(
+    gltf: &Gltf,
+    layout: &Layout,
+    skeleton: &Skeleton,
+    sampling: Sampling,
+    progress: &Progress,
+) -> Result<Vec<Clip>> {
+    let open = |animation| progress.check().and_then(|()| Animation::read(gltf, layout, skeleton, animation));
+    // Animations can share their keys, so the limit is on all of them together. It is met before any is sampled.
+    let (mut all_times, mut frames) = (Vec::new(), 0);
+    for animation in gltf.list("animations") {
+        let times = open(animation)?.times(sampling, frames)?;
+        frames += times.len();
+        all_times.push(times);
+    }
+    let clip = |(animation, times): (_, Vec<f32>)| {
+        let animation = open(animation)?;
+        let poses = times.iter().map(|&time| progress.check().map(|()| animation.pose(time))).collect::<Result<_>>()?;
         Ok(Clip { name: animation.name.into(), times, poses })
     };
-    gltf.list("animations").iter().map(clip).collect()
+    gltf.list("animations").iter().zip(all_times).map(clip).collect()
 }
 
 impl<'a> Animation<'a> {
@@ -104,7 +122,7 @@ impl<'a> Animation<'a> {
         self.curves().filter(|curve| curve.moves()).all(|curve| curve.interpolation == Interpolation::Step)
     }
 
-    fn times(&self, sampling: Sampling) -> Result<Vec<f32>> {
+    fn times(&self, sampling: Sampling, frames_before: usize) -> Result<Vec<f32>> {
         let mut times: Vec<f32> = self.curves().flat_map(|curve| curve.times.iter().copied()).collect();
         times.sort_by(f32::total_cmp);
         times.dedup();
@@ -113,7 +131,7 @@ impl<'a> Animation<'a> {
             frames if fills && frames > LONGEST_GAP => frames.round() as usize,
             _ => 1,
         };
-        let frames = times.windows(2).map(steps).fold(1, usize::saturating_add);
+        let frames = times.windows(2).map(steps).fold(frames_before + 1, usize::saturating_add);
         Clip::check_size(self.name, frames, self.skeleton.joints.len())?;
         let filled = times.windows(2).flat_map(|pair| {
             let steps = steps(pair);

@@ -83,11 +83,14 @@ pub(crate) struct Shape {
     pub component: Component,
     pub width: usize,
     pub count: usize,
+    /// More than one for a matrix, each of whose columns is padded to four bytes.
+    columns: usize,
 }
 
 impl Shape {
     pub fn row_bytes(self) -> usize {
-        self.width * self.component.size()
+        let column = self.width / self.columns * self.component.size();
+        if self.columns == 1 { column } else { self.columns * column.next_multiple_of(4) }
     }
 }
 
@@ -96,10 +99,11 @@ impl Gltf {
         let accessors = self.list("accessors");
         let accessor = &accessors[json::reference(reference, accessors.len(), "accessor")?];
         let kind = TYPES.iter().find(|(name, _)| *name == text(&accessor["type"]));
-        let (&(_, width), count) = kind
+        let (&(name, width), count) = kind
             .zip(index(&accessor["count"]))
             .ok_or_else(|| invalid(format!("accessor {reference} has no type or count")))?;
-        let shape = Shape { component: Component::of(accessor)?, width, count };
+        let columns = if name.starts_with("MAT") { width.isqrt() } else { 1 };
+        let shape = Shape { component: Component::of(accessor)?, width, count, columns };
         check_size(&format!("accessor {reference}"), (count as u64).saturating_mul(4 * width as u64))?;
         Ok((accessor, shape))
     }
@@ -123,7 +127,7 @@ impl Gltf {
     /// All of an accessor's rows, with its sparse ones filled in.
     fn dense(&self, reference: &Value, width: usize) -> Result<(Vec<u8>, Component, bool)> {
         let (accessor, shape) = self.accessor(reference)?;
-        if shape.width != width {
+        if shape.width != width || shape.row_bytes() != width * shape.component.size() {
             return Err(invalid(format!("accessor {reference} has {} numbers a row, not {width}", shape.width)));
         }
         let size = shape.row_bytes();
@@ -147,6 +151,21 @@ impl Gltf {
     pub fn floats(&self, reference: &Value, width: usize) -> Result<Vec<f32>> {
         let (bytes, component, normalised) = self.dense(reference, width)?;
         Ok(component.floats(&bytes, normalised))
+    }
+
+    /// The box around an accessor's points as they are stored, which is what its `min` and `max` hold.
+    pub fn stored_bounds(&self, reference: &Value) -> Result<Bounds> {
+        let (accessor, shape) = self.accessor(reference)?;
+        let sparse = &accessor["sparse"];
+        let bytes = match index(&sparse["count"]).filter(|_| accessor.get("bufferView").is_none() && shape.width == 3) {
+            // A morph target is nearly all zeros, and one of them will do.
+            Some(moved) if moved < shape.count => {
+                [self.rows(&sparse["values"], moved, shape.row_bytes())?, vec![0; shape.row_bytes()]].concat()
+            }
+            _ => self.dense(reference, 3)?.0,
+        };
+        let numbers = shape.component.floats(&bytes, false);
+        Ok(Bounds::of(numbers.chunks_exact(3).map(Vec3::from_slice)))
     }
 
     pub fn vectors(&self, reference: &Value) -> Result<Vec<Vec3>> {
@@ -226,7 +245,10 @@ impl Gltf {
     }
 
     pub fn set_bounds(&mut self, accessor: usize, points: &[Vec3]) {
-        let bounds = Bounds::of(points.iter().copied());
+        self.store_bounds(accessor, Bounds::of(points.iter().copied()));
+    }
+
+    pub fn store_bounds(&mut self, accessor: usize, bounds: Bounds) {
         self.json["accessors"][accessor]["min"] = json!(bounds.min.as_dvec3().to_array());
         self.json["accessors"][accessor]["max"] = json!(bounds.max.as_dvec3().to_array());
     }

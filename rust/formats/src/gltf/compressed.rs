@@ -1,19 +1,24 @@
 //! Draco and meshopt data, which is decoded once on loading and written plain.
 
-use draco_core::{DecoderBuffer, MeshDecoder, PointAttribute, PointIndex};
+use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder, PointAttribute, PointIndex};
 use draco_gltf::meshopt::{self, MeshoptFilter, MeshoptMode};
 use serde_json::Value;
-use sinew_core::Result;
+use sinew_core::{Error, Mesh, Progress, Result};
 
 use super::{
     Bytes, Component, Gltf, Usage,
     json::{self, entries, index, text},
     load::cut_view,
 };
-use crate::error::{check_counts, check_size, invalid};
+use crate::{
+    error::{check_counts, check_size, invalid},
+    limits::MAX_BYTES,
+};
 
 const DRACO: &str = "KHR_draco_mesh_compression";
 const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
+/// meshopt spends at least a few bits on each byte of a block of 256 rows.
+const MESHOPT_BEST_RATIO: usize = 2048;
 
 /// Whether a buffer only stands for the decoded form of others.
 pub(super) fn is_fallback(buffer: &Value) -> bool {
@@ -31,20 +36,27 @@ pub(super) fn view_bytes(view: &mut Value, buffers: &[Bytes], decoded: &mut u64)
     check_size("the decoded data", *decoded)?;
     let mode = MeshoptMode::from_name(text(&extension["mode"])).map_err(damaged)?;
     let filter = MeshoptFilter::from_name(extension["filter"].as_str().unwrap_or("NONE")).map_err(damaged)?;
+    let packed = cut_view(&extension, buffers)?;
+    if count * stride / MESHOPT_BEST_RATIO > packed.len() {
+        return Err(invalid(format!("its meshopt data is damaged: {} bytes cannot hold {count} rows", packed.len())));
+    }
     let mut bytes = vec![0; count * stride];
-    meshopt::decode_buffer_view(&mut bytes, &cut_view(&extension, buffers)?, mode, filter, count, stride)
-        .map_err(damaged)?;
+    meshopt::decode_buffer_view(&mut bytes, &packed, mode, filter, count, stride).map_err(damaged)?;
     Ok(bytes.into())
 }
 
 /// Points the accessors of each Draco primitive at its decoded data.
-pub(super) fn decode_draco(gltf: &mut Gltf) -> Result<()> {
+pub(super) fn decode_draco(gltf: &mut Gltf, mut decoded: u64, progress: &Progress) -> Result<()> {
     let mut meshes = json::take_list(&mut gltf.json, "meshes");
     let mut spent = rustc_hash::FxHashSet::default();
     for primitive in meshes.iter_mut().flat_map(|mesh| json::items_mut(mesh, "primitives")) {
         if let Some(extension) = json::take_extension(primitive, DRACO) {
             let view = json::reference(&extension["bufferView"], gltf.views.len(), "buffer view")?;
+            let first = gltf.views.len();
+            progress.check()?;
             decode_primitive(gltf, primitive, &extension, view)?;
+            decoded += gltf.views[first..].iter().map(|view| view.len() as u64).sum::<u64>();
+            check_size("the decoded data", decoded)?;
             spent.insert(view);
         }
     }
@@ -57,9 +69,15 @@ pub(super) fn decode_draco(gltf: &mut Gltf) -> Result<()> {
 fn decode_primitive(gltf: &mut Gltf, primitive: &mut Value, extension: &Value, view: usize) -> Result<()> {
     let mut mesh = draco_core::Mesh::new();
     let damaged = |cause: &dyn std::fmt::Display| invalid(format!("its Draco data is damaged ({cause})"));
-    MeshDecoder::new()
-        .decode(&mut DecoderBuffer::new(&gltf.views[view]), &mut mesh)
-        .map_err(|cause| damaged(&cause))?;
+    let limits = DecodeLimits::default()
+        .with_max_points(Mesh::MAX_VERTICES as u64)
+        .with_max_faces(Mesh::MAX_TRIANGLES as u64)
+        .with_max_decoded_bytes(MAX_BYTES as u64);
+    let decoded = MeshDecoder::new().decode(&mut DecoderBuffer::new(&gltf.views[view]).with_limits(limits), &mut mesh);
+    decoded.map_err(|cause| match cause.kind() {
+        draco_core::ErrorKind::LimitExceeded => Error::LimitExceeded(format!("its Draco data is too large ({cause})")),
+        _ => damaged(&cause),
+    })?;
     let count = mesh.num_points();
     check_counts(count, mesh.num_faces())?;
     for (name, id) in entries(&extension["attributes"]) {

@@ -1,5 +1,6 @@
 //! Brings a document's images inside it.
 
+use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 use sinew_core::Result;
 
@@ -27,16 +28,22 @@ pub(crate) fn media_type(bytes: &[u8]) -> Option<&'static str> {
 }
 
 pub(super) fn embed(gltf: &mut Gltf, neighbours: &mut Neighbours, warnings: &mut Vec<String>) -> Result<()> {
-    let mut missing = Vec::new();
+    let mut missing = FxHashSet::default();
     for image in 0..gltf.list("images").len() {
-        let Some(uri) = json::remove(&mut gltf.json["images"][image], "uri") else { continue };
+        let own = &mut gltf.json["images"][image];
+        let Some(uri) = json::remove(own, "uri") else {
+            // Exporters label a JPEG as a PNG, or leave the label out.
+            let kind = index(&own["bufferView"]).and_then(|view| media_type(gltf.views.get(view)?));
+            kind.into_iter().for_each(|kind| own["mimeType"] = kind.into());
+            continue;
+        };
         let (name, bytes) = match text(&uri) {
             uri if uri.starts_with("data:") => (image.to_string(), decode_data_uri(uri).ok()),
             uri => (format!("{uri:?}"), neighbours.search(&unescape(uri))?),
         };
         let (kind, bytes) = bytes.and_then(|bytes| Some((media_type(&bytes)?, bytes))).unwrap_or_else(|| {
             warnings.push(format!("texture {name} is missing or unreadable, and is left out"));
-            missing.push(image);
+            missing.insert(image);
             ("image/png", BLANK_PNG.to_vec())
         });
         let view = gltf.push_view(bytes, json!({}));
@@ -44,6 +51,14 @@ pub(super) fn embed(gltf: &mut Gltf, neighbours: &mut Neighbours, warnings: &mut
         gltf.json["images"][image]["mimeType"] = kind.into();
     }
     let is_blank = |texture: &Value| index(&texture["source"]).is_some_and(|image| missing.contains(&image));
+    for texture in json::items_mut(&mut gltf.json, "textures") {
+        // An extension such as WebP's allows no PNG, so the texture falls back on its plain image.
+        let gone = json::entries(&texture["extensions"]).filter(|(_, own)| is_blank(own));
+        for name in gone.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
+            let mut extension = json::take_extension(texture, &name).unwrap_or_default();
+            json::object(texture).entry("source").or_insert(extension["source"].take());
+        }
+    }
     let blank: Vec<bool> = gltf.list("textures").iter().map(is_blank).collect();
     json::items_mut(&mut gltf.json, "materials").iter_mut().for_each(|material| unlink(material, &blank));
     Ok(())

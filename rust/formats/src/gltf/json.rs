@@ -95,6 +95,15 @@ pub fn take_extension(owner: &mut Value, name: &str) -> Option<Value> {
     Some(extension)
 }
 
+/// Takes extensions off a document's lists of those used and required.
+pub fn undeclare(root: &mut Value, gone: impl Fn(&str) -> bool) {
+    for key in ["extensionsUsed", "extensionsRequired"] {
+        if let Some(Value::Array(names)) = root.get_mut(key) {
+            names.retain(|name| !name.as_str().is_some_and(&gone));
+        }
+    }
+}
+
 /// Calls `action` on each value at a path such as `nodes/*/children/*`, where `*` is every item or field.
 pub fn visit(value: &mut Value, path: &str, action: &mut dyn FnMut(&mut Value)) {
     if path.is_empty() {

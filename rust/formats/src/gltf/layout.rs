@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use glam::{Affine3A, DAffine3, Vec3};
 use serde_json::Value;
-use sinew_core::{Error, Mesh, Part, Result, Skin};
+use sinew_core::{Mesh, Part, Result, Skin};
 
 use super::{
     Gltf, Tree, bind_pose,
-    json::{self, index, items, text},
+    json::{self, entries, index, items, text},
+    sizes,
     source_rig::{Joints, WeightReader},
 };
 use crate::{
@@ -152,9 +153,6 @@ pub(crate) fn primitives<'a>(gltf: &'a Gltf, node: &Value) -> &'a [Value] {
 fn instances(gltf: &Gltf, tree: &Tree, warnings: &mut Vec<String>) -> Result<Vec<usize>> {
     let mut found = Vec::new();
     for (number, node) in gltf.list("nodes").iter().enumerate() {
-        if node["extensions"].get("EXT_mesh_gpu_instancing").is_some() {
-            return Err(Error::Unsupported("GPU instances cannot be skinned; export without them".into()));
-        }
         if let Some(mesh) = node.get("mesh") {
             found.push((json::reference(mesh, gltf.list("meshes").len(), "mesh")?, number));
         }
@@ -166,19 +164,54 @@ fn instances(gltf: &Gltf, tree: &Tree, warnings: &mut Vec<String>) -> Result<Vec
         warnings.push(format!("meshes outside the default scene get no weights: there are {hidden}"));
         found.retain(|&(_, node)| shown[node]);
     }
+    let is_morphed = |node: &Value| {
+        let weights = node.get("weights").unwrap_or(&mesh_of(gltf, node)["weights"]);
+        items(weights).iter().any(|weight| weight.as_f64().is_some_and(|weight| weight != 0.0))
+    };
+    let mut described = 0;
+    for node in found.iter().map(|&(_, node)| &gltf.list("nodes")[node]) {
+        let names = primitives(gltf, node).iter().map(|own| name_of(gltf, node).len() + material_of(gltf, own).len());
+        described += sizes::length(mesh_of(gltf, node)) + names.sum::<usize>();
+        sizes::check_descriptions(described)?;
+    }
+    if let Some(node) = found.iter().map(|&(_, node)| &gltf.list("nodes")[node]).find(|node| is_morphed(node)) {
+        let name = name_of(gltf, node);
+        warnings.push(format!("mesh {name:?} starts with morph weights: they are kept, but it is read without them"));
+    }
     Ok(found.into_iter().map(|(_, node)| node).collect())
+}
+
+fn name_of<'a>(gltf: &'a Gltf, node: &'a Value) -> &'a str {
+    mesh_of(gltf, node)["name"].as_str().unwrap_or(text(&node["name"]))
+}
+
+fn material_of<'a>(gltf: &'a Gltf, primitive: &Value) -> &'a str {
+    index(&primitive["material"]).map_or("", |material| text(&gltf.json["materials"][material]["name"]))
+}
+
+/// Every attribute and morph target has to have a row for each vertex.
+fn check_rows(gltf: &Gltf, primitive: &Value, vertices: usize) -> Result<()> {
+    for (name, accessor) in items(&primitive["targets"]).iter().chain([&primitive["attributes"]]).flat_map(entries) {
+        let rows = gltf.accessor(accessor)?.1.count;
+        if rows != vertices {
+            return Err(invalid(format!("{name} of accessor {accessor} has {rows} rows for {vertices} vertices")));
+        }
+    }
+    Ok(())
 }
 
 /// Lays out the rows from counts alone, so that a mesh past the limits is refused before it is read.
 fn find_blocks(gltf: &Gltf, instances: &[usize]) -> Result<Vec<Block>> {
-    let (mut blocks, mut vertices, mut corners) = (Vec::<Block>::new(), 0, 0);
+    let (mut blocks, mut vertices, mut triangles) = (Vec::<Block>::new(), 0, 0);
     for &node in instances {
         let primitives = primitives(gltf, &gltf.list("nodes")[node]);
         for (number, primitive) in primitives.iter().enumerate() {
             let Some(positions) = primitive["attributes"].get("POSITION") else { continue };
             let count = gltf.accessor(positions)?.1.count;
-            corners +=
+            let corners =
                 primitive.get("indices").map_or(Ok(count), |list| gltf.accessor(list).map(|list| list.1.count))?;
+            let is_run = matches!(index(&primitive["mode"]), Some(STRIP | FAN));
+            triangles += if is_run { corners.saturating_sub(2) } else { corners / 3 };
             let shares = |block: &&mut Block| {
                 block.node == node
                     && ["attributes", "targets"]
@@ -194,7 +227,8 @@ fn find_blocks(gltf: &Gltf, instances: &[usize]) -> Result<Vec<Block>> {
                     vertices += count;
                 }
             }
-            check_counts(vertices, corners / 3)?;
+            check_counts(vertices, triangles)?;
+            check_rows(gltf, primitive, count)?;
         }
     }
     Ok(blocks)
@@ -202,7 +236,6 @@ fn find_blocks(gltf: &Gltf, instances: &[usize]) -> Result<Vec<Block>> {
 
 fn add_parts(gltf: &Gltf, block: &Block, mesh: &mut Mesh) -> Result<()> {
     let node = &gltf.list("nodes")[block.node];
-    let name = mesh_of(gltf, node)["name"].as_str().unwrap_or(text(&node["name"]));
     for &number in &block.primitives {
         let primitive = &primitives(gltf, node)[number];
         let mut triangles = gltf.triangles(primitive, block.rows.len())?.unwrap_or_default();
@@ -216,11 +249,9 @@ fn add_parts(gltf: &Gltf, block: &Block, mesh: &mut Mesh) -> Result<()> {
             1 => block.rows.clone(),
             _ => used().min().zip(used().max()).map_or(block.rows.clone(), |(first, last)| first..last + 1),
         };
-        let material =
-            index(&primitive["material"]).map_or("", |material| text(&gltf.json["materials"][material]["name"]));
         mesh.parts.push(Part {
-            name: name.into(),
-            material: material.into(),
+            name: name_of(gltf, node).into(),
+            material: material_of(gltf, primitive).into(),
             vertices,
             triangles: start..mesh.triangles.len(),
         });

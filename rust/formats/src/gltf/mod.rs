@@ -3,12 +3,15 @@
 mod accessor;
 mod bind_pose;
 mod compressed;
+mod extensions;
 mod images;
+mod instancing;
 pub(crate) mod json;
 mod layout;
 mod load;
 mod pack;
 mod repair;
+mod sizes;
 mod source_rig;
 mod tree;
 pub(crate) mod vrm;
@@ -16,12 +19,13 @@ pub(crate) mod vrm;
 use std::{fmt, ops::Range, sync::Arc};
 
 pub(crate) use accessor::{Component, Usage};
+pub(crate) use extensions::is_understood;
 pub(crate) use images::media_type;
 pub(crate) use layout::{Block, Layout, Placement, primitives};
 pub(crate) use load::load;
 use serde_json::{Value, json};
 pub(crate) use source_rig::skeleton;
-pub(crate) use tree::{Tree, decompose, set_transform, transform};
+pub(crate) use tree::{Tree, check_node_count, decompose, set_transform, transform};
 
 /// A cheaply cloned slice of a buffer.
 #[derive(Clone)]
@@ -93,10 +97,6 @@ impl Gltf {
 
     /// Takes extensions off the lists of those used and required.
     pub fn undeclare(&mut self, gone: impl Fn(&str) -> bool) {
-        for key in ["extensionsUsed", "extensionsRequired"] {
-            if let Some(Value::Array(names)) = self.json.get_mut(key) {
-                names.retain(|name| !name.as_str().is_some_and(&gone));
-            }
-        }
+        json::undeclare(&mut self.json, gone);
     }
 }

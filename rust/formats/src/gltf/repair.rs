@@ -2,33 +2,32 @@
 
 use glam::{DVec4, Vec3};
 use rustc_hash::FxHashSet;
-use serde_json::json;
-use sinew_core::Result;
+use serde_json::{Value, json};
+use sinew_core::{Progress, Result};
 
 use super::{
-    Component, Gltf, Usage,
-    json::{index, numbers, remove, visit},
+    Component, Gltf, Tree, Usage,
+    json::{index, items, numbers, remove, set_list, visit},
 };
 use crate::error::check_counts;
 
 /// The validator lets a unit vector's length be off by a little more than this.
 const UNIT_TOLERANCE: f32 = 0.005;
 
-pub(super) fn repair(gltf: &mut Gltf, warnings: &mut Vec<String>) -> Result<()> {
+pub(super) fn repair(gltf: &mut Gltf, warnings: &mut Vec<String>, progress: &Progress) -> Result<()> {
     for accessor in
         accessors(gltf, &["meshes/*/primitives/*/attributes/POSITION", "meshes/*/primitives/*/targets/*/POSITION"])
     {
         let shape = gltf.accessor(&accessor.into())?.1;
         check_counts(shape.count, 0)?;
-        if shape.component == Component::F32 {
-            let points = gltf.vectors(&accessor.into())?;
-            gltf.set_bounds(accessor, &points);
-        }
+        progress.check()?;
+        gltf.store_bounds(accessor, gltf.stored_bounds(&accessor.into())?);
     }
     let mended = normalise(gltf, "NORMAL", 3)? + normalise(gltf, "TANGENT", 4)?;
     if mended > 0 {
         warnings.push(format!("{mended} normals or tangents are not of unit length, and are normalised"));
     }
+    progress.check()?;
     remove_strides(gltf)?;
     even_weights(gltf)?;
     visit(&mut gltf.json, "nodes/*/rotation", &mut |rotation| {
@@ -36,6 +35,25 @@ pub(super) fn repair(gltf: &mut Gltf, warnings: &mut Vec<String>) -> Result<()> 
             *rotation = json!(turn.normalize_or(DVec4::W).to_array());
         }
     });
+    complete_scenes(gltf)
+}
+
+/// A scene lists only the tops of trees, and holds the joints of every skin that it shows.
+fn complete_scenes(gltf: &mut Gltf) -> Result<()> {
+    let tree = Tree::of(gltf)?;
+    let roots =
+        |list: &Value| Vec::from_iter(items(list).iter().filter_map(|node| tree.roots.get(index(node)?).copied()));
+    for scene in 0..gltf.list("scenes").len() {
+        let (mut listed, mut seen) = (roots(&gltf.json["scenes"][scene]["nodes"]), FxHashSet::default());
+        listed.retain(|&root| seen.insert(root));
+        let mut skins_seen = FxHashSet::default();
+        for (node, own) in gltf.list("nodes").iter().enumerate() {
+            let skin = index(&own["skin"]).filter(|&skin| seen.contains(&tree.roots[node]) && skins_seen.insert(skin));
+            let joints = skin.map(|skin| roots(&gltf.json["skins"][skin]["joints"])).unwrap_or_default();
+            listed.extend(joints.into_iter().filter(|&root| seen.insert(root)));
+        }
+        set_list(&mut gltf.json["scenes"][scene], "nodes", listed);
+    }
     Ok(())
 }
 

@@ -28,9 +28,7 @@ impl Tree {
     pub fn of(gltf: &Gltf) -> Result<Self> {
         let nodes = gltf.list("nodes");
         let count = nodes.len();
-        if count > MAX_NODES {
-            return Err(Error::LimitExceeded(format!("the scene has {count} nodes; the limit is {MAX_NODES}")));
-        }
+        check_node_count(count)?;
         if gltf.list("scenes").len() > MAX_SCENES {
             return Err(Error::LimitExceeded(format!("the file has too many scenes; the limit is {MAX_SCENES}")));
         }
@@ -75,6 +73,13 @@ impl Tree {
         let listed: rustc_hash::FxHashSet<usize> = items(&scene["nodes"]).iter().filter_map(json::index).collect();
         self.nearest(|node| listed.contains(&node)).iter().map(Option::is_some).collect()
     }
+}
+
+pub(crate) fn check_node_count(count: usize) -> Result<()> {
+    if count > MAX_NODES {
+        return Err(Error::LimitExceeded(format!("the scene has {count} nodes; the limit is {MAX_NODES}")));
+    }
+    Ok(())
 }
 
 /// A node's local transform, unless it is malformed.

@@ -12,12 +12,8 @@ use crate::{
         Block, Component, Gltf, Layout, Usage,
         json::{self, index, items, text},
     },
-    patch::{Linear, Sweep, compact, referenced},
+    patch::{Linear, Sweep, compact, referenced, repeat_for_copies},
 };
-
-/// The lists in which VRM 0.x says something of a mesh.
-const VRM_MESH_LISTS: [&str; 2] =
-    ["extensions/VRM/blendShapeMaster/blendShapeGroups/*/binds", "extensions/VRM/firstPerson/meshAnnotations"];
 
 /// The mesh that the morphs move most gets them all, and any other gets those that move it.
 pub(crate) fn write(source: &Gltf, layout: &Layout, morphs: &[Morph]) -> Result<Gltf> {
@@ -164,20 +160,5 @@ pub(crate) fn store_meshes(gltf: &mut Gltf, changed: Vec<(usize, Value)>) {
         copies.push(first..meshes.len());
     }
     gltf.json["meshes"] = meshes.into();
-    for path in VRM_MESH_LISTS {
-        json::visit(&mut gltf.json, path, &mut |list| {
-            let mut renumbered = Vec::new();
-            for mut entry in items(list).iter().cloned() {
-                let Some(copies) = index(&entry["mesh"]).and_then(|mesh| copies.get(mesh)) else {
-                    renumbered.push(entry);
-                    continue;
-                };
-                for copy in copies.clone() {
-                    entry["mesh"] = copy.into();
-                    renumbered.push(entry.clone());
-                }
-            }
-            *list = renumbered.into();
-        });
-    }
+    repeat_for_copies(gltf, &copies);
 }

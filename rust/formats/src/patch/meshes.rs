@@ -1,19 +1,19 @@
 //! Gives every instance of a mesh its own copy, with its own weights.
 
+use std::ops::Range;
+
 use serde_json::Value;
 use sinew_core::{Result, Skin};
 
 use super::{bake, weights::push_weights};
 use crate::gltf::{
     Block, Gltf, Layout,
-    json::{self, index},
+    json::{self, index, items},
 };
 
-const MESH_REFERENCES: [&str; 3] = [
-    "nodes/*/mesh",
-    "extensions/VRM/blendShapeMaster/blendShapeGroups/*/binds/*/mesh",
-    "extensions/VRM/firstPerson/meshAnnotations/*/mesh",
-];
+/// The lists in which VRM 0.x says something of a mesh.
+const VRM_MESH_LISTS: [&str; 2] =
+    ["extensions/VRM/blendShapeMaster/blendShapeGroups/*/binds", "extensions/VRM/firstPerson/meshAnnotations"];
 
 /// Copies follow their original, so that the meshes keep their order.
 pub(super) fn rebuild(gltf: &mut Gltf, layout: &Layout, to_world: bool, skin: &Skin, slots: &[u16]) -> Result<()> {
@@ -38,12 +38,33 @@ pub(super) fn rebuild(gltf: &mut Gltf, layout: &Layout, to_world: bool, skin: &S
         if meshes.len() - first < users[number].max(1) {
             meshes.push(mesh);
         }
-        moved.push(meshes.len() - 1);
+        moved.push(first..meshes.len());
     }
-    json::renumber(&mut gltf.json, &MESH_REFERENCES, |mesh| moved.get(mesh).copied());
+    json::renumber(&mut gltf.json, &["nodes/*/mesh"], |mesh| Some(moved.get(mesh)?.end - 1));
+    repeat_for_copies(gltf, &moved);
     copies.into_iter().for_each(|(node, mesh)| gltf.json["nodes"][node]["mesh"] = mesh.into());
     gltf.json["meshes"] = meshes.into();
     Ok(())
+}
+
+/// Makes what a VRM says of each mesh hold for all of that mesh's `copies`.
+pub(crate) fn repeat_for_copies(gltf: &mut Gltf, copies: &[Range<usize>]) {
+    for path in VRM_MESH_LISTS {
+        json::visit(&mut gltf.json, path, &mut |list| {
+            let mut renumbered = Vec::new();
+            for mut entry in items(list).iter().cloned() {
+                let Some(copies) = index(&entry["mesh"]).and_then(|mesh| copies.get(mesh)) else {
+                    renumbered.push(entry);
+                    continue;
+                };
+                for copy in copies.clone() {
+                    entry["mesh"] = copy.into();
+                    renumbered.push(entry.clone());
+                }
+            }
+            *list = renumbered.into();
+        });
+    }
 }
 
 fn skin_block(

@@ -10,6 +10,7 @@ mod weights;
 
 pub(crate) use bake::{Linear, read_rows};
 use glam::DAffine3;
+pub(crate) use meshes::repeat_for_copies;
 pub(crate) use old_rig::losses;
 use serde_json::json;
 use sinew_core::{Error, Result, Skeleton, Skin};

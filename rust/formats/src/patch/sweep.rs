@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use sinew_core::Result;
 
 use crate::gltf::{
-    Component, Gltf, Usage,
+    Component, Gltf, Usage, is_understood,
     json::{self, index, items, text},
 };
 
@@ -24,13 +24,6 @@ const VIEW_REFERENCES: [&str; 4] = [
     "accessors/*/sparse/values/bufferView",
     "images/*/bufferView",
 ];
-
-/// Extensions that hold no index of a node, an accessor or a buffer view, or that go when nodes do.
-fn is_understood(extension: &str) -> bool {
-    ["materials_", "texture_", "VRM", "KHR_lights_punctual", "KHR_mesh_quantization", "KHR_xmp"]
-        .iter()
-        .any(|part| extension.contains(part))
-}
 
 pub(crate) struct Sweep {
     /// An unknown extension may hold any index. Then nothing is renumbered: what is unused is only emptied.

@@ -4,13 +4,14 @@ use glam::DAffine3;
 use sinew_core::{Clip, Result};
 
 use super::{failure, skeleton::Armature};
-use crate::{animation::push_animation, gltf::Gltf};
+use crate::{Reader, animation::push_animation, gltf::Gltf};
 
 pub(super) fn convert(
     gltf: &mut Gltf,
     scene: &ufbx::Scene,
     armature: &Armature,
     warnings: &mut Vec<String>,
+    reader: &Reader,
 ) -> Result<()> {
     let rate = Some(scene.settings.frames_per_second).filter(|rate| (1.0..=240.0).contains(rate)).unwrap_or(30.0);
     let (mut frames_so_far, mut has_others) = (0_usize, false);
@@ -20,11 +21,13 @@ pub(super) fn convert(
         if armature.is_empty() || !curves().any(|curve| curve.element.type_ == ufbx::ElementType::Node) {
             continue;
         }
-        let frames = (((take.time_end - take.time_begin) * rate).round() as usize).saturating_add(1);
+        let seconds = if reader.skips_takes { 0.0 } else { take.time_end - take.time_begin };
+        let frames = ((seconds * rate).round() as usize).saturating_add(1);
         frames_so_far = frames_so_far.saturating_add(frames);
         // Each frame evaluates every node of the scene.
         Clip::check_size(&take.element.name, frames_so_far, scene.nodes.len())?;
         let pose = |frame: usize| {
+            reader.progress.check()?;
             let posed =
                 ufbx::evaluate_scene(scene, &take.anim, take.time_begin + frame as f64 / rate, Default::default());
             posed.map(|posed| armature.locals(&posed)).map_err(|error| failure("FBX", &error))

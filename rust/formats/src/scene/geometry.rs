@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3, Vec2, Vec3, Vec4};
 use serde_json::{Value, json};
-use sinew_core::{Result, Skin};
+use sinew_core::{Progress, Result, Skin};
 
 use super::{materials::Materials, skeleton::Binding, vector};
 use crate::{
@@ -31,6 +31,7 @@ pub(super) fn convert(
     node: &ufbx::Node,
     binding: &Binding,
     materials: &mut Materials,
+    progress: &Progress,
 ) -> Result<Value> {
     if let Some(point) = mesh.vertices.iter().position(|&point| !vector(point).as_vec3().is_finite()) {
         let name = &*node.element.name;
@@ -50,19 +51,16 @@ pub(super) fn convert(
 
     let (mut primitives, mut latest) = (Vec::new(), vec![NONE; mesh.num_vertices]);
     for part in mesh.material_parts.iter().filter(|part| part.num_triangles > 0) {
-        let mut triangles = triangulate(mesh, part, linear.determinant() < 0.0);
-        let corners = source.weld(&mut triangles, &mut latest);
+        let mut triangles = triangulate(mesh, part, linear.determinant() < 0.0, progress)?;
+        let corners = source.weld(&mut triangles, &mut latest, progress)?;
         let material = node.materials.get(part.index as usize).map(|material| &**material);
         let mut primitive = json!({
             "attributes": source.attributes(gltf, &corners),
             "indices": gltf.push_indices(&triangles),
             "material": materials.get(gltf, material, mesh.vertex_uv.exists)?,
         });
-        set_list(
-            &mut primitive,
-            "targets",
-            shapes.iter().map(|shape| source.target(gltf, shape.offsets, &corners)).collect(),
-        );
+        let target = |shape: &Shape| progress.check().map(|()| source.target(gltf, shape.offsets, &corners));
+        set_list(&mut primitive, "targets", shapes.iter().map(target).collect::<Result<_>>()?);
         primitives.push(primitive);
     }
     let mut converted = json!({"primitives": primitives});
@@ -94,17 +92,19 @@ fn shapes(mesh: &ufbx::Mesh) -> Vec<Shape<'_>> {
 }
 
 /// The mesh's corner at each corner of each triangle.
-fn triangulate(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, mirrored: bool) -> Vec<u32> {
+fn triangulate(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, mirrored: bool, progress: &Progress) -> Result<Vec<u32>> {
     let (mut triangles, mut scratch) =
         (Vec::with_capacity(3 * part.num_triangles), vec![0; 3 * mesh.max_face_triangles]);
-    for face in part.face_indices.iter().map(|&face| mesh.faces[face as usize]).filter(|face| face.num_indices >= 3) {
+    let faces = part.face_indices.iter().map(|&face| mesh.faces[face as usize]);
+    for (step, face) in faces.filter(|face| face.num_indices >= 3).enumerate() {
+        progress.tick(step)?;
         let count = mesh.triangulate_face(&mut scratch, face) as usize;
         triangles.extend_from_slice(&scratch[..3 * count]);
     }
     if mirrored {
         triangles.chunks_mut(3).for_each(|triangle| triangle.swap(1, 2));
     }
-    triangles
+    Ok(triangles)
 }
 
 fn smooth_normals(mesh: &ufbx::Mesh) -> Vec<DVec3> {
@@ -141,9 +141,10 @@ impl Source<'_> {
 
     /// Turns corners into vertices, in the order of their control points, and returns a corner for each vertex.
     /// `latest` is scratch: each control point's newest vertex, all `NONE` before and after.
-    fn weld(&self, triangles: &mut [u32], latest: &mut [u32]) -> Vec<u32> {
+    fn weld(&self, triangles: &mut [u32], latest: &mut [u32], progress: &Progress) -> Result<Vec<u32>> {
         let (mut corners, mut previous) = (Vec::<u32>::new(), Vec::<u32>::new());
-        for corner in triangles.iter_mut() {
+        for (step, corner) in triangles.iter_mut().enumerate() {
+            progress.tick(step)?;
             let newest = &mut latest[self.point(*corner)];
             let existing = |vertex: u32| Some(vertex).filter(|&vertex| vertex != NONE);
             let mut candidates =
@@ -163,7 +164,7 @@ impl Source<'_> {
         let mut place = previous;
         order.iter().zip(0..).for_each(|(&(_, old), new)| place[old as usize] = new);
         triangles.iter_mut().for_each(|vertex| *vertex = place[*vertex as usize]);
-        order.iter().map(|&(_, old)| corners[old as usize]).collect()
+        progress.map(&order, |&(_, old)| corners[old as usize])
     }
 
     fn attributes(&self, gltf: &mut Gltf, corners: &[u32]) -> Value {

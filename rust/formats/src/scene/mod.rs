@@ -12,38 +12,52 @@ use std::borrow::Cow;
 
 use glam::{DAffine3, DVec3};
 use serde_json::json;
-use sinew_core::{Error, Result};
-use ufbx::{ErrorType, FileFormat, LoadOpts};
+use sinew_core::{Error, Progress, Result};
+use ufbx::{ErrorType, FileFormat, LoadOpts, ProgressResult};
 
 use self::{materials::Materials, skeleton::Armature};
 use crate::{
+    Reader,
     error::{check_counts, invalid},
     files::Neighbours,
-    gltf::Gltf,
-    limits::{MAX_BYTES, MAX_NODES},
+    gltf::{Gltf, check_node_count},
+    limits::MAX_BYTES,
 };
 
 /// Deeper than any skeleton, and shallow enough for any stack.
 const MAX_DEPTH: u32 = 1024;
 
-pub(crate) fn load_fbx(bytes: &[u8], neighbours: &mut Neighbours, warnings: &mut Vec<String>) -> Result<Gltf> {
+pub(crate) fn load_fbx(
+    bytes: &[u8],
+    neighbours: &mut Neighbours,
+    warnings: &mut Vec<String>,
+    reader: &Reader,
+) -> Result<Gltf> {
+    let poll = poll(&reader.progress);
     let options = LoadOpts {
         file_format: FileFormat::Fbx,
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
         target_unit_meters: 1.0,
         use_blender_pbr_material: true,
-        ..options()
+        ..options(&poll)
     };
     let bytes = if bytes.starts_with(b"Kaydara") { bytes.into() } else { plain_text(bytes) };
     let scene = ufbx::load_memory(&bytes, options).map_err(|error| failure("FBX", &error))?;
-    convert(&scene, neighbours, warnings)
+    convert(&scene, neighbours, warnings, reader)
 }
 
-pub(crate) fn load_obj(bytes: &[u8], neighbours: &mut Neighbours, warnings: &mut Vec<String>) -> Result<Gltf> {
+pub(crate) fn load_obj(
+    bytes: &[u8],
+    neighbours: &mut Neighbours,
+    warnings: &mut Vec<String>,
+    reader: &Reader,
+) -> Result<Gltf> {
     let bytes = &*plain_text(bytes);
     let library = material_libraries(bytes, neighbours, warnings)?;
+    let poll = poll(&reader.progress);
     let load = |library: &[u8]| {
-        let options = LoadOpts { file_format: FileFormat::Obj, obj_mtl_data: ufbx::BlobOpt::Ref(library), ..options() };
+        let options =
+            LoadOpts { file_format: FileFormat::Obj, obj_mtl_data: ufbx::BlobOpt::Ref(library), ..options(&poll) };
         ufbx::load_memory(bytes, options).map_err(|error| failure("OBJ", &error))
     };
     let scene = match load(&library) {
@@ -53,7 +67,12 @@ pub(crate) fn load_obj(bytes: &[u8], neighbours: &mut Neighbours, warnings: &mut
         }
         loaded => loaded,
     }?;
-    convert(&scene, neighbours, warnings)
+    convert(&scene, neighbours, warnings, reader)
+}
+
+/// Tells ufbx whether to go on.
+fn poll(progress: &Progress) -> impl Fn(&ufbx::Progress) -> ProgressResult {
+    |_| progress.check().map_or(ProgressResult::Cancel, |()| ProgressResult::Continue)
 }
 
 /// ufbx skips no byte-order mark, and ends lines only at line feeds.
@@ -65,11 +84,12 @@ fn plain_text(bytes: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
-fn options<'a>() -> LoadOpts<'a> {
+fn options(poll: &dyn Fn(&ufbx::Progress) -> ProgressResult) -> LoadOpts<'_> {
     let allocator = || ufbx::AllocatorOpts { memory_limit: MAX_BYTES.saturating_mul(2), ..Default::default() };
     LoadOpts {
         temp_allocator: allocator(),
         result_allocator: allocator(),
+        progress_cb: ufbx::ProgressCb::Ref(poll),
         node_depth_limit: MAX_DEPTH,
         index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
         clean_skin_weights: true,
@@ -79,6 +99,7 @@ fn options<'a>() -> LoadOpts<'a> {
 
 fn failure(format: &str, error: &ufbx::Error) -> Error {
     match error.type_ {
+        ErrorType::Cancelled => Error::Cancelled,
         ErrorType::TruncatedFile => invalid("the file is truncated"),
         ErrorType::BadIndex => invalid("a face uses a vertex, normal or UV that does not exist"),
         ErrorType::NodeDepthLimit => Error::LimitExceeded(format!("its nodes are over {MAX_DEPTH} deep")),
@@ -110,13 +131,13 @@ fn material_libraries(obj: &[u8], neighbours: &mut Neighbours, warnings: &mut Ve
     Ok(library)
 }
 
-fn convert(scene: &ufbx::Scene, neighbours: &mut Neighbours, warnings: &mut Vec<String>) -> Result<Gltf> {
-    if scene.nodes.len() > MAX_NODES {
-        return Err(Error::LimitExceeded(format!(
-            "the scene has {} nodes; the limit is {MAX_NODES}",
-            scene.nodes.len()
-        )));
-    }
+fn convert(
+    scene: &ufbx::Scene,
+    neighbours: &mut Neighbours,
+    warnings: &mut Vec<String>,
+    reader: &Reader,
+) -> Result<Gltf> {
+    check_node_count(scene.nodes.len())?;
     let instances =
         || scene.meshes.iter().flat_map(|mesh| mesh.element.instances.iter().map(move |node| (&**mesh, &**node)));
     check_counts(
@@ -126,16 +147,18 @@ fn convert(scene: &ufbx::Scene, neighbours: &mut Neighbours, warnings: &mut Vec<
 
     let mut gltf = Gltf::new();
     let mut armature = Armature::new(&mut gltf, scene);
+    // Every skin lists every joint.
+    armature.check_size()?;
     let mut materials = Materials::new(neighbours, warnings);
     for (mesh, node) in instances().filter(|(mesh, _)| mesh.num_triangles > 0) {
         let binding = armature.bind(&mut gltf, mesh, node);
-        let mut converted = geometry::convert(&mut gltf, mesh, node, &binding, &mut materials)?;
+        let mut converted = geometry::convert(&mut gltf, mesh, node, &binding, &mut materials, &reader.progress)?;
         let name = [&node.element.name, &mesh.element.name].into_iter().find(|name| !name.is_empty());
         converted["name"] = name.map_or("Mesh", |name| name).into();
         let holder = json!({"name": converted["name"], "mesh": gltf.push("meshes", converted.clone())});
         armature.place(&mut gltf, holder, node, &binding);
     }
-    clips::convert(&mut gltf, scene, &armature, warnings)?;
+    clips::convert(&mut gltf, scene, &armature, warnings, reader)?;
     armature.finish(&mut gltf);
     Ok(gltf)
 }

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DMat4, Mat4};
 use serde_json::{Value, json};
-use sinew_core::{MAX_INFLUENCES, Skin};
+use sinew_core::{Error, MAX_INFLUENCES, Result, Skeleton, Skin};
 
 use super::affine;
 use crate::{
@@ -64,6 +64,14 @@ impl Armature {
                 if is_joint[id(node)] { Some(armature.add_joint(gltf, node, above)) } else { above };
         }
         armature
+    }
+
+    pub fn check_size(&self) -> Result<()> {
+        let (count, limit) = (self.world.len(), Skeleton::MAX_JOINTS);
+        if count > limit {
+            return Err(Error::LimitExceeded(format!("the skeleton has {count} joints; the limit is {limit}")));
+        }
+        Ok(())
     }
 
     pub fn is_empty(&self) -> bool {

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde_json::{Value, json};
 use sinew_core::Error;
-use sinew_formats::{read, read_bytes, write_atomically};
+use sinew_formats::{read, read_bytes, write_atomically, write_together};
 
 use crate::{
     fbx,
@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[track_caller]
-fn refused(name: &str, bytes: impl Into<Vec<u8>>, cause: &str) -> Error {
+pub fn refused(name: &str, bytes: impl Into<Vec<u8>>, cause: &str) -> Error {
     let error = read_bytes(name, bytes.into()).unwrap_err();
     let message = error.to_string();
     assert!(message.starts_with(name) && message.contains(cause) && !message.contains('\n'), "{message}");
@@ -30,7 +30,7 @@ fn glb() -> Vec<u8> {
     document.with_weights(&skin(&document, 1)).unwrap()
 }
 
-fn samples() -> [(&'static str, Vec<u8>); 7] {
+pub fn samples() -> [(&'static str, Vec<u8>); 7] {
     [
         ("a.glb", glb()),
         ("a.gltf", Source::rigged().text(None)),
@@ -143,6 +143,9 @@ fn a_failed_write_leaves_nothing_behind() {
     for path in ["taken", "absent/new.glb"] {
         assert!(matches!(write_atomically(folder.path().join(path), b"new"), Err(Error::Io(_))));
     }
+    let [old, new, absent] = ["old.glb", "new.glb", "absent/new.glb"].map(|name| folder.path().join(name));
+    assert!(write_together(&[(&old, b"new"), (&new, b"new"), (&absent, b"new")]).is_err());
+    assert_eq!(std::fs::read(&old).unwrap(), b"old");
     write_atomically(folder.path().join("old.glb"), b"new").unwrap();
     assert_eq!(std::fs::read(folder.path().join("old.glb")).unwrap(), b"new");
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 2);

@@ -40,6 +40,8 @@ fn channels_apply_in_their_order_however_the_file_was_saved() {
         CAPTURE.replace('\n', "\r\n"),
         format!("\u{feff}{CAPTURE}\n\n"),
         CAPTURE.replace("\n\t{", " {").replace('\t', "  "),
+        CAPTURE.replace("\n\t{\n\t\t", "{").replace("Y\nR", "Y R").replace("End Site", "End Effector"),
+        CAPTURE.replace(" Zrot", "\nZrot").replace("1 2 3 ", "1 2 3\n"),
     ];
     for text in saved.iter().map(String::as_str).chain([CAPTURE, CAPTURE.trim_end()]) {
         let (skeleton, clip) = read(text).unwrap();
@@ -68,6 +70,7 @@ fn a_damaged_capture_is_refused_with_the_cause() {
         ("Time: .5", "Time: 0", "frame time"),
         ("90 90", "90 nan", "frame 1"),
         ("90 90", "90 90 90", "more numbers"),
+        (".5\n0 0", ".5\n0", "frame 0: it has fewer"),
         ("Xposition", "Xscale", "Xscale"),
         ("}\nMOTION", "MOTION", "brace"),
         ("HIERARCHY", "solid", "not BVH"),

@@ -60,8 +60,8 @@ fn a_mirrored_rigid_mesh_faces_outwards_and_rides_its_bone() {
     assert_eq!(document.rig.unwrap().skin.of(3).collect::<Vec<_>>(), [(1, 1.0)]);
 }
 
-#[test]
-fn a_take_becomes_a_clip() {
+/// The skull turns a right angle in one second.
+pub fn with_take() -> String {
     let objects = r#"AnimationStack: 70, "AnimStack::nod", "" {
 Properties70: {
 P: "LocalStart", "KTime", "Time", "",0
@@ -85,7 +85,12 @@ C: "OO",71,70
 C: "OO",72,71
 C: "OP",72,21,"Lcl Rotation"
 C: "OP",73,72,"d|X""#;
-    let document = read_bytes("a.fbx", skinned().replace("}\nConnections: {", objects).into()).unwrap();
+    skinned().replace("}\nConnections: {", objects)
+}
+
+#[test]
+fn a_take_becomes_a_clip() {
+    let document = read_bytes("a.fbx", with_take().into()).unwrap();
     let clip = document.clips(sinew_formats::Sampling::Keys).unwrap().remove(0);
     let last = clip.times.len() - 1;
     assert_eq!((clip.name.as_str(), clip.times[last]), ("nod", 1.0));
