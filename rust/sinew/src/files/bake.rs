@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use sinew_core::{Clip, Error, Progress, Result, Skeleton};
-use sinew_formats::{Document, Sampling, SourceRig};
+use sinew_formats::{Document, Reader, Sampling, SourceRig};
 use sinew_runtime::Baked;
 
-use super::{about, finished, names, outputs::Outputs, read_for};
+use super::{about, finished, names, outputs::Outputs, read_still};
 use crate::{BakeOptions, report::VERSION, skinning::with_roles};
 
 /// A bake, from file to file.
@@ -59,7 +59,7 @@ pub fn bake(job: &BakeJob, progress: &Progress) -> Result<BakeReport> {
     let outputs = Outputs::blob(&job.output);
     outputs.check(&job.seed_clips)?;
     outputs.check(&job.options.weights)?;
-    let document = read_for(&outputs, &job.input, progress)?;
+    let document = read_still(&outputs, &job.input, progress)?;
     let rig = rig_of(&document, &job.input)?;
     let mut options = job.options.clone();
     names::leave_out(&job.left_out, &document.mesh, &with_roles(&rig.skeleton), &mut options)
@@ -84,7 +84,7 @@ pub fn bake(job: &BakeJob, progress: &Progress) -> Result<BakeReport> {
 
 fn seeds(outputs: &Outputs, path: &Path, skeleton: &Skeleton, progress: &Progress) -> Result<Vec<Clip>> {
     progress.check()?;
-    let (source, clips, sources) = sinew_formats::read_clips(path, Sampling::Dense)?;
+    let (source, clips, sources) = Reader::new(progress).clips(path, Sampling::Dense)?;
     outputs.check(&sources)?;
     names::clips(&clips, &[]).map_err(about(path))?;
     clips.into_iter().map(|clip| names::adopt(clip, &source, skeleton).map_err(about(path))).collect()

@@ -24,7 +24,7 @@ pub use names::JointWishes;
 pub use reel::{FirstFrameJob, PlayJob, first_frame, play};
 pub use rig::{ExistingRig, RigJob, rig};
 use sinew_core::{Error, Frame, Mesh, Progress, Result, Skeleton, Skin};
-use sinew_formats::Document;
+use sinew_formats::{Document, Reader};
 pub use skin::{SkinJob, WeightSource, skin};
 pub use untangle::{UntangleJob, untangle};
 pub use video::{VideoSource, read_camera};
@@ -43,7 +43,7 @@ pub fn check(input: &Path, progress: &Progress) -> Result<CheckReport> {
 /// As [`check`], with the face found around the corrections in an edits file.
 pub fn check_with_edits(input: &Path, edits: Option<&PathBuf>, progress: &Progress) -> Result<CheckReport> {
     let edits = read_edits(edits, &Edits::default())?;
-    let document = read(input, progress)?;
+    let document = read_still(&Outputs::new(None, None), input, progress)?;
     let rig = document.rig.as_ref().map(|rig| (&rig.skeleton, &rig.skin));
     let mut report = crate::check(&document.mesh, rig, &progress.span(0.2, 0.7)).map_err(about(input))?;
     report.warnings.clone_from(&document.warnings);
@@ -62,7 +62,7 @@ pub fn check_with_edits(input: &Path, edits: Option<&PathBuf>, progress: &Progre
 /// The title is the file's name unless `options` has one.
 pub fn preview(input: &Path, output: &Path, options: &PreviewOptions, progress: &Progress) -> Result<()> {
     let outputs = Outputs::new(None, Some(output));
-    let document = read_for(&outputs, input, progress)?;
+    let document = read_still(&outputs, input, progress)?;
     let rig = document.rig.as_ref().map(|rig| (&rig.skeleton, Some(&rig.skin)));
     let options = titled(options.clone(), input);
     let drawing = progress.span(0.2, 0.9);
@@ -73,15 +73,20 @@ pub fn preview(input: &Path, output: &Path, options: &PreviewOptions, progress: 
     finished(progress)
 }
 
-fn read(input: &Path, progress: &Progress) -> Result<Document> {
-    progress.report(0.0, "reading")?;
-    sinew_formats::read(input)
-}
-
 /// Reads a model, and makes sure that no output would replace it or a file that it refers to.
 fn read_for(outputs: &Outputs, input: &Path, progress: &Progress) -> Result<Document> {
+    read_with(Reader::new(progress), outputs, input, progress)
+}
+
+/// As [`read_for`], for a job that neither uses the model's clips nor writes them out.
+fn read_still(outputs: &Outputs, input: &Path, progress: &Progress) -> Result<Document> {
+    read_with(Reader::new(progress).without_takes(), outputs, input, progress)
+}
+
+fn read_with(reader: Reader, outputs: &Outputs, input: &Path, progress: &Progress) -> Result<Document> {
     outputs.check([&input.to_path_buf()])?;
-    let document = read(input, progress)?;
+    progress.report(0.0, "reading")?;
+    let document = reader.document(input)?;
     outputs.check(&document.sources)?;
     Ok(document)
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sinew_core::{Clip, Progress, Result, Skeleton};
-use sinew_formats::{Document, Sampling};
+use sinew_formats::{Document, Reader, Sampling};
 use sinew_motion::{GaitOptions, RetargetOptions, follow::FollowOptions};
 
 use super::{VideoSource, about, bake::rig_of, finished, names, outputs::Outputs, read_camera, read_for, reel};
@@ -73,7 +73,7 @@ pub struct ClipFile {
 pub fn read_clip_files(paths: &[PathBuf], only: &[String], progress: &Progress) -> Result<Vec<ClipFile>> {
     let read = |path: &PathBuf| {
         progress.check()?;
-        let (skeleton, mut clips, sources) = sinew_formats::read_clips(path, Sampling::Dense)?;
+        let (skeleton, mut clips, sources) = Reader::new(progress).clips(path, Sampling::Dense)?;
         names::clips(&clips, &[]).map_err(about(path))?;
         clips.retain(|clip| !clip.times.is_empty());
         let is_fbx = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fbx"));

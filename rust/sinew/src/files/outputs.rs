@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sinew_core::{Error, Result};
-use sinew_formats::write_atomically;
+use sinew_formats::write_together;
 
 /// Extensions that promise something other than what is written.
 const OTHER_FORMATS: [&str; 18] = [
@@ -60,14 +60,9 @@ impl<'a> Outputs<'a> {
         }
     }
 
-    /// The picture goes first, so that no model is left behind when it fails.
     pub fn write(&self, model: &[u8], picture: &[u8]) -> Result<()> {
-        let new_picture = self.picture.filter(|path| !path.exists());
-        self.picture.map_or(Ok(()), |path| write_atomically(path, picture))?;
-        self.model.map_or(Ok(()), |path| write_atomically(path, model)).inspect_err(|_| {
-            // The model's error is the one to report.
-            let _ = new_picture.map(std::fs::remove_file);
-        })
+        let files = [(self.picture, picture), (self.model, model)];
+        write_together(&Vec::from_iter(files.into_iter().filter_map(|(path, bytes)| Some((path?, bytes)))))
     }
 }
 

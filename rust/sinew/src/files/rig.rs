@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use sinew_core::{Error, Progress, Result};
 use sinew_formats::Document;
 
-use super::{Outputs, about, deliver, face, lods::LevelFiles, motion, read_edits, read_for};
+use super::{Outputs, about, deliver, face, lods::LevelFiles, motion, read_edits, read_for, read_still};
 use crate::{FaceOptions, GaitOptions, LodOptions, Report, Rig, RigOptions};
 
 /// What to do with a file that already has a rig.
@@ -90,7 +90,8 @@ pub fn rig(job: &RigJob, progress: &Progress) -> Result<Report> {
     }
     let shaping =
         job.face.as_ref().map(|own| own.validate().and_then(|()| face::with_edits(own, &options.edits))).transpose()?;
-    let document = read_for(&outputs, &job.input, progress)?;
+    let read = if job.existing == ExistingRig::Keep { read_for } else { read_still };
+    let document = read(&outputs, &job.input, progress)?;
     let mut levels = LevelFiles::new(&job.output, job.lods.as_ref());
     let given = job.edits.iter().chain(&job.skeleton).chain(&job.prefix).chain(&job.options.networks.weights);
     levels.check(given.chain(&document.sources).chain([&job.input]), job.preview.as_deref())?;

@@ -5,7 +5,7 @@ use sinew_formats::{Document, SourceRig};
 use sinew_geometry::Surface;
 use sinew_rig::{overwrite, remap_skin};
 
-use super::{Outputs, about, deliver, read_edits, read_for};
+use super::{Outputs, about, deliver, read_edits, read_for, read_still};
 use crate::{SkinOptions, SkinReport, skinning};
 
 /// Two meshes are one character's when their boxes are no further apart than this share of the source's size.
@@ -61,7 +61,7 @@ pub fn skin(job: &SkinJob, progress: &Progress) -> Result<SkinReport> {
     let document = read_for(&outputs, &job.input, progress)?;
     let donor = match &job.source {
         WeightSource::File(path) => {
-            let donor = read_for(&outputs, path, progress)?;
+            let donor = read_still(&outputs, path, progress)?;
             let no_rig = || about(path)(Error::InvalidInput("it has no weights to copy: rig it first".into()));
             Some((donor.mesh, donor.rig.ok_or_else(no_rig)?))
         }
@@ -114,7 +114,7 @@ impl Work<'_> {
         };
         if !edits.regions.is_empty() {
             let previous = self.document.rig.as_ref().map(|rig| (&rig.skeleton, &rig.skin));
-            let (input, mut named) = ((mesh, &Surface::new(mesh)), skinning::with_roles(&skeleton));
+            let (input, mut named) = ((mesh, &Surface::try_new(mesh, progress)?), skinning::with_roles(&skeleton));
             overwrite(&mut skin, &edits.bind_regions(input, &mut named, previous, &mut self.warnings)?);
         }
         Ok((skeleton, skin))
