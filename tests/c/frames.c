@@ -3,7 +3,7 @@
 
 #include "poses.h"
 
-#define CROWD 4
+#define CROWD 16
 
 static uint8_t blob[1 << 18];
 static size_t blob_length;
@@ -115,6 +115,10 @@ static void test_passing_through(const Scene *scene) {
     REFUSES(NOT_FINITE, before.of[7].scale[1] = pose.of[7].scale[1] = NAN);
     step.size = 0;
     EXPECT(BAD_STRUCT_SIZE, sinew.step(&step));
+    SinewStep pair[2] = {good, good};
+    Pose other = rest_pose(scene->bones);
+    pair[0].pose = other.of, pair[1].size *= 2;
+    EXPECT(BAD_STRUCT_SIZE, sinew.step_batch(pair, 2));
     EXPECT(NULL_POINTER, sinew.step_batch(NULL, 1));
     MUST(sinew.step_batch(NULL, 0));
     CHECK(!memcmp(&pose, &before, sizeof pose) && allocations() == so_far);

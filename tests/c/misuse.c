@@ -94,6 +94,9 @@ static void test_struct_sizes(SinewContext context, SinewJob finished) {
     REFUSED(BAD_STRUCT_SIZE, "SinewRigOptions", options.size = offsetof(SinewRigOptions, networks) - 1);
     REFUSED(BAD_STRUCT_SIZE, "SinewRigOptions", options.size = SIZE_MAX);
 
+    const SinewJoint uneven[2] = {{sizeof *uneven, "a", NULL, -1}, {2 * sizeof *uneven, "b"}};
+    REFUSED(BAD_STRUCT_SIZE, "elements 0 and 1", mesh.joints = uneven, mesh.joint_count = 2);
+
     // Nothing past the size of a short struct is touched.
     size_t *stub = malloc(sizeof *stub);
     *stub = sizeof *stub;

@@ -114,7 +114,7 @@ pub(crate) unsafe fn read_controls(
         return Err(SinewStatus::LimitExceeded);
     }
     for row in 0..count {
-        let own = unsafe { memory::read_quietly(first.byte_add(row * memory::stated_size_quietly(first)?)) }?;
+        let own = unsafe { memory::read_quietly(memory::element(first, row)?) }?;
         let pin = PINS.get(own.pin as usize).filter(|_| (own.bone as usize) < bones);
         let (pin, weight) = (*pin.ok_or(SinewStatus::InvalidArgument)?, 1.0 - own.fade);
         visit(own.bone as usize, JointControl { weight, pin, left_out: own.left_out != 0 });

@@ -201,9 +201,10 @@ pub unsafe extern "C" fn sinew_step(step: *mut SinewStep) -> SinewStatus {
 pub unsafe extern "C" fn sinew_step_batch(steps: *mut SinewStep, count: usize) -> SinewStatus {
     let mut first = SinewStatus::Ok;
     for row in 0..count {
-        let status = match unsafe { memory::stated_size_quietly(steps) } {
-            Ok(stride) => unsafe { sinew_step(steps.byte_add(row * stride)) },
-            Err(status) => return status,
+        let status = match unsafe { memory::element(steps, row) } {
+            Ok(step) => unsafe { sinew_step(step.cast_mut()) },
+            Err(status) if row == 0 => return status,
+            Err(status) => status,
         };
         first = if first == SinewStatus::Ok { status } else { first };
     }

@@ -92,8 +92,19 @@ pub(crate) unsafe fn read_or_default<T: Growable>(pointer: *const T) -> Result<T
 }
 
 pub(crate) unsafe fn read_each<T: Growable>(first: *const T, count: usize) -> Result<Vec<T>> {
-    let stride = if count == 0 { 0 } else { unsafe { stated_size(first) }? };
-    (0..count).map(|row| unsafe { read(first.byte_add(row * stride)) }).collect()
+    let own = |row: usize| unsafe {
+        stated_size(first)?;
+        let uneven = |status| Failure::new(status, format!("{}.size differs between elements 0 and {row}", T::NAME));
+        read(element(first, row).map_err(uneven)?)
+    };
+    (0..count).map(own).collect()
+}
+
+/// One of an array of structs. The first one's size is the stride, so one that states another would be overrun.
+pub(crate) unsafe fn element<T: Growable>(first: *const T, row: usize) -> Result<*const T, SinewStatus> {
+    let stride = unsafe { stated_size_quietly(first) }?;
+    let own = unsafe { first.byte_add(row * stride) };
+    if unsafe { stated_size_quietly(own) } == Ok(stride) { Ok(own) } else { Err(SinewStatus::BadStructSize) }
 }
 
 /// Fills `size` bytes: as much of the value as fits, then zeros.
