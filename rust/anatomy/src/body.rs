@@ -1,7 +1,7 @@
 //! A mesh of unit size as a solid with a curve skeleton.
 
 use glam::Vec3;
-use sinew_core::Bounds;
+use sinew_core::{Bounds, Progress, Result};
 use sinew_geometry::{Fill, Grid, Volume};
 
 use crate::{
@@ -31,11 +31,11 @@ pub(crate) struct Body {
 
 impl Body {
     /// With `mirrored`, the grid is centred on x = 0 so that both sides fill alike.
-    pub fn new(points: &[Vec3], triangles: &[[u32; 3]], mirrored: bool) -> Self {
+    pub fn new(points: &[Vec3], triangles: &[[u32; 3]], mirrored: bool, progress: &Progress) -> Result<Self> {
         let bounds = Bounds::of(triangles.iter().flatten().map(|&point| points[point as usize]));
         let flip = Vec3::new(-1.0, 1.0, 1.0);
         let covered = if mirrored { bounds.including(bounds.min * flip).including(bounds.max * flip) } else { bounds };
-        let survey = Volume::new(Grid::around(covered, SURVEY_CELL), points, triangles);
+        let survey = Volume::try_new(Grid::around(covered, SURVEY_CELL), points, triangles, progress)?;
         let share = |fill: &Fill| match fill {
             Fill::Inside => 1.0,
             Fill::Thin => 0.3,
@@ -45,12 +45,13 @@ impl Body {
         let cell = (1.0 / (MOST_CELLS_ALONG + 0.7))
             .max((filled / MOST_FILLED_CELLS).cbrt())
             .max((covered.extent().element_product() / MOST_GRID_CELLS).cbrt());
-        let volume = Volume::new(Grid::around(covered, cell), points, triangles);
+        let volume = Volume::try_new(Grid::around(covered, cell), points, triangles, progress)?;
         let solid = Solid::new(&volume);
+        progress.check()?;
         let tree = Tree::new(&solid, cell);
         let middle = solid.positions.iter().sum::<Vec3>() / solid.len() as f32;
         let girth = tree.nodes[0].radius;
-        Self { volume, solid, tree, bounds, middle, girth }
+        Ok(Self { volume, solid, tree, bounds, middle, girth })
     }
 
     /// The side of a cell.

@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Quat, Vec3};
 use sinew_core::{Axis, Bounds, Frame, Progress, Result, Role, Skeleton};
-use sinew_geometry::{Mirror, MirrorSearch, sample_surface};
+use sinew_geometry::{Mirror, MirrorSearch, try_sample_surface};
 
 use crate::{
     FitOptions, Interior,
@@ -31,32 +31,32 @@ pub(crate) struct Squared {
 }
 
 impl Squared {
-    pub fn new(world: &[Vec3], triangles: &[[u32; 3]]) -> Self {
+    pub fn new(world: &[Vec3], triangles: &[[u32; 3]], progress: &Progress) -> Result<Self> {
         let used = |points: &[Vec3]| Bounds::of(triangles.iter().flatten().map(|&point| points[point as usize]));
-        let plain = Self::within(Space::around(used(world)), world, triangles);
+        let plain = Self::within(Space::around(used(world)), world, triangles, progress)?;
         if plain.best_mirror().share > SYMMETRIC_SHARE {
-            return plain;
+            return Ok(plain);
         }
-        let turned = plain.search.turned();
+        let turned = plain.search.try_turned(progress)?;
         // A slight turn that only most of the surface shares is that of a big head or hat.
         let is_slight = turned.normal.abs().max_element() > 0.95;
         let needed = if is_slight { facing::UNPOSED_SHARE } else { SYMMETRIC_SHARE };
         if turned.share < needed.max(plain.best_mirror().share + 0.15) {
-            return plain;
+            return Ok(plain);
         }
         let turn = Quat::from_rotation_arc(Axis::nearest(turned.normal).vector(), turned.normal);
         let space = plain.space.turned(Mat3::from_quat(turn));
-        Self::within(space.fitted(used(&space.points(world))), world, triangles)
+        Self::within(space.fitted(used(&space.points(world))), world, triangles, progress)
     }
 
-    fn within(space: Space, world: &[Vec3], triangles: &[[u32; 3]]) -> Self {
+    fn within(space: Space, world: &[Vec3], triangles: &[[u32; 3]], progress: &Progress) -> Result<Self> {
         let points = space.points(world);
-        let search = MirrorSearch::new(&points, triangles);
+        let search = MirrorSearch::try_new(&points, triangles, progress)?;
         let (x, (y, z)) = rayon::join(
             || search.across(Vec3::X),
             || rayon::join(|| search.across(Vec3::Y), || search.across(Vec3::Z)),
         );
-        Self { space, mirrors: [x, y, z], points, search }
+        progress.check().map(|()| Self { space, mirrors: [x, y, z], points, search })
     }
 
     pub fn best_mirror(&self) -> Mirror {
@@ -94,10 +94,10 @@ impl Figure {
         progress.report(0.0, "filling the volume")?;
         let (mut space, mut mirrored) = squared.standing(Frame::CANONICAL);
         let mut points = space.points(world);
-        let mut body = Body::new(&points, triangles, mirrored);
+        let mut body = Body::new(&points, triangles, mirrored, progress)?;
 
         progress.report(0.4, "recognising the body")?;
-        let samples = sample_surface(&points, triangles, SURFACE_SAMPLES);
+        let samples = try_sample_surface(&points, triangles, SURFACE_SAMPLES, progress)?;
         let symmetry = squared.mirrors.map(|mirror| mirror.share);
         let clues =
             Clues { body: &body, points: &points, samples: &samples, symmetry, origin: space.point(Vec3::ZERO) };
@@ -116,7 +116,7 @@ impl Figure {
             // Filling the volume again makes the result independent of how the file was turned.
             (space, mirrored) = squared.standing(stance);
             points = space.points(world);
-            (body, layout) = (Body::new(&points, triangles, mirrored), None);
+            (body, layout) = (Body::new(&points, triangles, mirrored, progress)?, None);
             progress.check()?;
         }
         let layout = layout.unwrap_or_else(|| {
@@ -133,8 +133,11 @@ impl Figure {
             points: &points,
             triangles,
             mirrored,
+            progress,
         };
+        progress.check()?;
         let mut skeleton = build::skeleton(&subject, &pins);
+        progress.check()?;
         space.skeleton_to_world(&mut skeleton);
 
         Ok(Self { skeleton, interior: Interior::new(body, space), reading, frame, facing_margin, mirrored })

@@ -104,16 +104,18 @@ pub fn fit(surface: &Surface, options: &FitOptions, progress: &Progress) -> Resu
     if triangles.is_empty() || !surface.bounds.size().is_normal() {
         return Err(Error::InvalidInput("there is no surface to fit a skeleton to".into()));
     }
-    let whole = Squared::new(&surface.points, &triangles);
+    let whole = Squared::new(&surface.points, &triangles, progress)?;
 
     // A suspect is left out on trial. It is a prop if a hand is then found holding it.
     let mut suspects = props::suspects(surface, &whole.points, &whole.search, &whole.best_mirror());
     for _ in 0..2 {
+        progress.check()?;
         let rest = body_without(&suspects);
         if suspects.is_empty() || rest.is_empty() {
             break;
         }
-        let figure = Figure::new(&Squared::new(&surface.points, &rest), &surface.points, &rest, options, progress)?;
+        let figure =
+            Figure::new(&Squared::new(&surface.points, &rest, progress)?, &surface.points, &rest, options, progress)?;
         let holders: Vec<Option<usize>> =
             suspects.iter().map(|group| props::holder(surface, group, &figure.skeleton)).collect();
         if holders.iter().all(Option::is_some) {

@@ -24,5 +24,5 @@ pub use image::Image;
 pub use page::page;
 pub use palette::{Colour, joint_colour, weight_colours};
 pub use reel::Reel;
-pub use sheet::{Options, sheet};
+pub use sheet::{Options, sheet, try_sheet};
 pub use tile::Tile;

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rayon::prelude::*;
 use sinew_check::test_poses;
-use sinew_core::{Bone, Frame, Mesh, Role, Side, Skeleton, Skin};
+use sinew_core::{Bone, Frame, Mesh, Progress, Result, Role, Side, Skeleton, Skin};
 
 use crate::{
     Image, Tile,
@@ -38,6 +38,17 @@ impl Default for Options {
 /// Draws a labelled sheet: the skeleton over the mesh, the weights in colour and the bend test's poses,
 /// as far as there is a rig. The mesh and skeleton must be valid, and the skin must belong to them.
 pub fn sheet(mesh: &Mesh, rig: Option<(&Skeleton, Option<&Skin>)>, frame: Frame, options: &Options) -> Image {
+    Progress::unstoppable(|progress| try_sheet(mesh, rig, frame, options, progress))
+}
+
+/// As [`sheet`], unless it is cancelled.
+pub fn try_sheet(
+    mesh: &Mesh,
+    rig: Option<(&Skeleton, Option<&Skin>)>,
+    frame: Frame,
+    options: &Options,
+    progress: &Progress,
+) -> Result<Image> {
     let (skeleton, skin) = (rig.map(|rig| rig.0), rig.and_then(|rig| rig.1));
     let poses = skeleton.zip(skin).map_or_else(Vec::new, |(skeleton, _)| test_poses(skeleton, frame));
     let weights = skin.map(weight_colours).unwrap_or_default();
@@ -45,6 +56,7 @@ pub fn sheet(mesh: &Mesh, rig: Option<(&Skeleton, Option<&Skin>)>, frame: Frame,
     let size = options.tile_size.clamp(*Options::TILE_SIZES.start(), *Options::TILE_SIZES.end());
     let draw = |view: &View| {
         let (posed, arm);
+        progress.check()?;
         let mut tile = Tile::new(&mesh.positions, &mesh.triangles, view.camera);
         (tile.label, tile.focus) = (&view.label, view.focus);
         if let Some((skeleton, skin)) = skeleton.zip(skin).filter(|_| view.arm_only) {
@@ -60,16 +72,17 @@ pub fn sheet(mesh: &Mesh, rig: Option<(&Skeleton, Option<&Skin>)>, frame: Frame,
             }
             _ => {}
         }
-        tile.draw(size, size)
+        progress.check().map(|()| tile.draw(size, size))
     };
     let views = Director::new(mesh, skeleton, frame).views(skin.is_some(), &poses);
-    let tiles: Vec<Image> = views.par_iter().with_max_len(1).map(draw).collect();
+    let tiles: Vec<Image> = views.par_iter().with_max_len(1).map(draw).collect::<Result<_>>()?;
     let joints = skeleton.map_or(&[][..], |skeleton| &skeleton.joints);
     let rig = if joints.is_empty() { "no rig".into() } else { format!("{} joints", joints.len()) };
     let counts = format!("{} vertices, {} triangles, {rig}", mesh.positions.len(), mesh.triangles.len());
     let classes =
         (0..palette::LEGEND.len()).filter(|&class| joints.iter().any(|joint| palette::class_of(joint) == class));
-    page(&options.title, &counts, &classes.map(|class| palette::LEGEND[class]).collect::<Vec<_>>(), &tiles, COLUMNS)
+    let legend: Vec<_> = classes.map(|class| palette::LEGEND[class]).collect();
+    Ok(page(&options.title, &counts, &legend, &tiles, COLUMNS))
 }
 
 /// The triangles that the left arm moves. A cape or a thigh would hide the hand.

@@ -1,7 +1,7 @@
 //! Jobs that only look.
 
 use sinew_core::{Frame, Mesh, Progress, Result, Skeleton, Skin};
-use sinew_preview::{Image, Options, sheet};
+use sinew_preview::{Image, Options, try_sheet};
 use sinew_rig::{implied_frame, validate_skin};
 
 use crate::{
@@ -39,7 +39,8 @@ pub fn preview(
     let skeleton = skeleton.map(|skeleton| space.skeleton(&skeleton));
     let frame = frame.or_else(|| implied_frame(skeleton.as_ref()?)).unwrap_or_default();
     progress.report(0.0, "drawing the preview")?;
-    let image = sheet(&space.mesh(mesh), skeleton.as_ref().zip(rig.map(|(_, skin)| skin)), frame, options);
+    let image =
+        try_sheet(&space.mesh(mesh), skeleton.as_ref().zip(rig.map(|(_, skin)| skin)), frame, options, progress)?;
     progress.report(1.0, "done")?;
     Ok(image)
 }

@@ -123,7 +123,7 @@ struct Job<'a> {
 impl<'a> Job<'a> {
     fn new(mesh: &'a Mesh, space: Space, options: &RigOptions, progress: &Progress) -> Result<Self> {
         progress.report(0.0, "welding the mesh")?;
-        require_volume(mesh)?;
+        require_volume(mesh, progress)?;
         let (mut options, mut warnings) = (options.clone(), Vec::new());
         let networks = Networks::open(options.method, options.skin_method, &options.networks, &mut warnings)?;
         options.prefix = options.prefix.map(|prefix| space.skeleton(&prefix));
@@ -137,7 +137,7 @@ impl<'a> Job<'a> {
             options.plan = options.plan.or(Some(BodyPlan::Biped));
         }
         let (edits, origin) = (space.edits(&options.edits), space.point(Vec3::ZERO));
-        Ok(Self { mesh, surface: Surface::new(mesh), options, edits, origin, networks, warnings })
+        Ok(Self { mesh, surface: Surface::try_new(mesh, progress)?, options, edits, origin, networks, warnings })
     }
 
     fn run(&self, progress: &Progress) -> Result<(Draft, Skin, Verdict)> {

@@ -31,7 +31,7 @@ pub fn skin_with_report(
     let networks = Networks::open(Method::Geometric, skin_method, &options.networks, &mut warnings)?;
     progress.report(0.0, "welding the mesh")?;
     let (mesh, edits) = (space.mesh(mesh), space.edits(&options.edits));
-    let surface = Surface::new(&mesh);
+    let surface = Surface::try_new(&mesh, progress)?;
     let mut working = with_roles(&space.skeleton(skeleton));
     exclude_controls(&mut working, previous);
     let regions =

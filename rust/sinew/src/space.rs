@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use glam::Vec3;
-use sinew_core::{Bounds, Error, Joint, Mesh, Result, Skeleton};
+use sinew_core::{Bounds, Error, Joint, Mesh, Progress, Result, Skeleton};
 use sinew_rig::Edits;
 
 /// The sizes that a mesh may have.
@@ -108,15 +108,16 @@ pub(crate) fn validate_mesh(mesh: &Mesh) -> Result<()> {
 }
 
 /// Refuses a mesh, in working space, that has no inside for a skeleton to lie in.
-pub(crate) fn require_volume(mesh: &Mesh) -> Result<()> {
+pub(crate) fn require_volume(mesh: &Mesh, progress: &Progress) -> Result<()> {
     let furthest = |offset: &dyn Fn(Vec3) -> Vec3| {
-        corners(mesh).map(offset).max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or_default()
+        let found = corners(mesh).map(offset).max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+        progress.check().map(|()| found.unwrap_or_default())
     };
     let first = corners(mesh).next().unwrap_or_default();
-    let length = furthest(&|point| point - first);
-    let width = furthest(&|point| (point - first).reject_from(length));
+    let length = furthest(&|point| point - first)?;
+    let width = furthest(&|point| (point - first).reject_from(length))?;
     let normal = length.cross(width).normalize_or_zero();
-    let depth = furthest(&|point| (point - first).project_onto_normalized(normal));
+    let depth = furthest(&|point| (point - first).project_onto_normalized(normal))?;
     let has_area = |triangle: &[u32; 3]| {
         let [a, b, c] = triangle.map(|vertex| mesh.positions[vertex as usize]);
         (b - a).cross(c - a) != Vec3::ZERO

@@ -40,8 +40,8 @@ impl<'a> Body<'a> {
             rules.of_point[target as usize] = rules.of_point[target as usize].max(rules.of_point[point]);
         }
         progress.report(0.5, "preparing the surface")?;
-        let mut proxy = Proxy::new(&points, &topology, &rules.of_point);
-        let bvh = Bvh::new(&proxy.positions, &proxy.triangles);
+        let mut proxy = Proxy::new(&points, &topology, &rules.of_point, progress)?;
+        let bvh = Bvh::try_new(&proxy.positions, &proxy.triangles, progress)?;
 
         progress.report(0.7, "measuring the bones")?;
         let mut bones = Bones::new(skeleton, to_unit, rules.reserved_joints(skeleton), &bvh)?;

@@ -46,13 +46,13 @@ impl Body<'_> {
         fit.chains.apply(&mut rows);
         progress.check()?;
 
-        let of_points =
-            skin_of(self.points.len(), self.influences, |point| self.row_of(&rows, self.sewn_to[point] as usize));
-        progress.check()?;
+        let of_points = skin_of(self.points.len(), self.influences, progress, |point| {
+            self.row_of(&rows, self.sewn_to[point] as usize)
+        })?;
         let point_of_vertex = &self.surface.point_of_vertex;
-        let skin = skin_of(point_of_vertex.len(), self.influences, |vertex| {
+        let skin = skin_of(point_of_vertex.len(), self.influences, progress, |vertex| {
             of_points.of(point_of_vertex[vertex] as usize).collect()
-        });
+        })?;
         progress.report(1.0, "finishing weights")?;
         Ok(skin)
     }

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use sinew_core::{Progress, Result};
 use sinew_geometry::{DisjointSets, closest_on_triangle};
 
 use crate::{row::Row, rules::Rule, topology::Topology};
@@ -51,11 +52,12 @@ pub struct Proxy {
 }
 
 impl Proxy {
-    pub fn new(points: &[Vec3], topology: &Topology, rules: &[Rule]) -> Self {
+    pub fn new(points: &[Vec3], topology: &Topology, rules: &[Rule], progress: &Progress) -> Result<Self> {
         let point_areas = areas_of(points, &topology.triangles);
         let clustered = point_areas.iter().filter(|&&area| area > 0.0).count() > MOST_NODES;
         let mut sets = DisjointSets::new(points.len());
         if clustered {
+            progress.check()?;
             cluster(points, &topology.triangles, rules, point_areas.iter().map(|&a| f64::from(a)).sum(), &mut sets);
         }
         let mut proxy = Self {
@@ -71,10 +73,11 @@ impl Proxy {
             open_patches: topology.borders.iter().map(|&(_, triangle)| topology.patches[triangle as usize]).collect(),
             fans: None,
         };
+        progress.check()?;
         proxy.add_nodes(points, &point_areas, rules, &mut sets);
         proxy.add_triangles(topology, clustered);
         proxy.find_pieces(points, topology);
-        proxy
+        Ok(proxy)
     }
 
     pub fn corners(&self, triangle: usize) -> [Vec3; 3] {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use sinew_core::Skin;
+use sinew_core::{Progress, Result, Skin};
 
 /// Joints kept while weights are worked on: enough beyond the most influences to prune smoothly.
 const CAPACITY: usize = 12;
@@ -136,15 +136,21 @@ impl FromIterator<(usize, f32)> for Row {
 }
 
 /// Stores rows that are already within `influences` joints.
-pub fn skin_of(count: usize, influences: usize, row_of: impl Fn(usize) -> Row + Sync) -> Skin {
+pub fn skin_of(
+    count: usize,
+    influences: usize,
+    progress: &Progress,
+    row_of: impl Fn(usize) -> Row + Sync,
+) -> Result<Skin> {
     let mut skin = Skin { influences, joints: vec![0; count * influences], weights: vec![0.0; count * influences] };
     let slots = skin.joints.par_chunks_mut(influences).zip(skin.weights.par_chunks_mut(influences));
-    slots.enumerate().for_each(|(index, (joints, weights))| {
+    slots.enumerate().try_for_each(|(index, (joints, weights))| {
         for (slot, (joint, weight)) in row_of(index).sorted().iter().enumerate() {
             (joints[slot], weights[slot]) = (joint as u16, weight);
         }
-    });
-    skin
+        progress.tick(index)
+    })?;
+    Ok(skin)
 }
 
 #[cfg(test)]

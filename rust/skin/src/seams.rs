@@ -16,13 +16,13 @@ const MOST_CANDIDATES: usize = 256;
 
 /// For each of a surface's `points`, the one that it is sewn to or itself, and the triangles over those.
 pub fn sewn_topology(surface: &Surface, points: &[Vec3], progress: &Progress) -> Result<(Vec<u32>, Topology)> {
-    let mut topology = Topology::new(surface.triangles.clone());
+    let mut topology = Topology::new(surface.triangles.clone(), progress)?;
     progress.check()?;
     let sewn_to = sew(points, &surface.shell_of_point, &topology.borders);
     if sewn_to.iter().zip(0..).any(|(&target, point)| target != point) {
         progress.check()?;
         let sewn = |triangle: &[u32; 3]| triangle.map(|point| sewn_to[point as usize]);
-        topology = Topology::new(topology.triangles.iter().map(sewn).collect());
+        topology = Topology::new(topology.triangles.iter().map(sewn).collect(), progress)?;
     }
     if topology.triangles.is_empty() {
         return Err(Error::InvalidInput("every triangle of the mesh is collapsed".into()));

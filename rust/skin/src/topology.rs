@@ -1,6 +1,7 @@
 //! Borders and a consistent winding, found without trusting the source's.
 
 use rayon::prelude::*;
+use sinew_core::{Progress, Result};
 
 const NONE: u32 = u32::MAX;
 
@@ -15,17 +16,17 @@ pub struct Topology {
 
 impl Topology {
     /// Collapsed triangles are dropped, and a face given twice, as for two-sided cloth, counts once.
-    pub fn new(mut triangles: Vec<[u32; 3]>) -> Self {
+    pub fn new(mut triangles: Vec<[u32; 3]>, progress: &Progress) -> Result<Self> {
         triangles.iter_mut().for_each(|triangle| triangle.sort_unstable());
         triangles.retain(|&[a, b, c]| a != b && b != c);
-        triangles.par_sort_unstable();
+        sort(&mut triangles, progress)?;
         triangles.dedup();
 
         // A side is named by three times its triangle, plus its first corner.
         let key = |low: u32, high: u32| u64::from(low) << 32 | u64::from(high);
         let keys = triangles.iter().flat_map(|&[a, b, c]| [key(a, b), key(b, c), key(a, c)]);
         let mut sides: Vec<(u64, u32)> = keys.zip(0..).collect();
-        sides.par_sort_unstable();
+        sort(&mut sides, progress)?;
         let (mut twins, mut borders) = (vec![NONE; sides.len()], Vec::new());
         for edge in sides.chunk_by(|a, b| a.0 == b.0) {
             match *edge {
@@ -34,9 +35,23 @@ impl Topology {
                 _ => {}
             }
         }
+        progress.check()?;
         let patches = wind_alike(&mut triangles, &twins);
-        Self { triangles, patches, borders }
+        Ok(Self { triangles, patches, borders })
     }
+}
+
+/// Sorts in steps that are short enough to be cancelled between.
+fn sort<T: Ord + Send>(items: &mut [T], progress: &Progress) -> Result<()> {
+    const STEP: usize = 1 << 19;
+    progress.check()?;
+    if items.len() <= STEP {
+        items.par_sort_unstable();
+        return Ok(());
+    }
+    let (low, _, high) = items.select_nth_unstable(items.len() / 2);
+    let (low, high) = rayon::join(|| sort(low, progress), || sort(high, progress));
+    low.and(high)
 }
 
 fn wind_alike(triangles: &mut [[u32; 3]], twins: &[u32]) -> Vec<u32> {

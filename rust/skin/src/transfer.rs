@@ -39,7 +39,7 @@ pub fn transfer(from: &Mesh, skin: &Skin, to: &Mesh, influences: usize, progress
     to.validate()?;
     check_skin(skin, from.positions.len(), usize::MAX, "the weights to copy")?;
     progress.report(0.0, "preparing the surfaces")?;
-    let (source, target) = (Surface::new(from), Surface::new(to));
+    let (source, target) = (Surface::try_new(from, progress)?, Surface::try_new(to, progress)?);
     let to_unit = unit_space(source.bounds);
     let donor = Donor::new(from, &source, skin, to_unit, progress)?;
     let Sheet { points, sewn_to, mut proxy } = Sheet::new(&target, to_unit, progress)?;
@@ -52,12 +52,9 @@ pub fn transfer(from: &Mesh, skin: &Skin, to: &Mesh, influences: usize, progress
     let smooth = smoothed(&donor, &proxy, progress)?;
 
     progress.report(0.7, "copying weights")?;
-    let of_points = skin_of(points.len(), influences, |point| {
+    let of_points = skin_of(points.len(), influences, progress, |point| {
         let point = sewn_to[point] as usize;
         let (position, node) = (points[point], proxy.node_of_point[point]);
-        if progress.check().is_err() {
-            return Row::default();
-        }
         if node == NO_NODE {
             return donor.row_at(position, Vec3::ZERO).0.limited(influences);
         }
@@ -65,11 +62,11 @@ pub fn transfer(from: &Mesh, skin: &Skin, to: &Mesh, influences: usize, progress
         let loose = smoothstep(SNUG, LOOSE, gap);
         let filled = proxy.interpolate(&smooth, node as usize, position);
         Row::blend([(&copied, 1.0 - loose), (&filled, loose)]).limited(influences)
-    });
+    })?;
     progress.report(1.0, "copying weights")?;
-    Ok(skin_of(to.positions.len(), influences, |vertex| {
+    skin_of(to.positions.len(), influences, progress, |vertex| {
         of_points.of(target.point_of_vertex[vertex] as usize).collect()
-    }))
+    })
 }
 
 /// Each node's copied weights, blurred over about the width of its gap.
@@ -78,7 +75,8 @@ fn smoothed(donor: &Donor, proxy: &Proxy, progress: &Progress) -> Result<Vec<Row
         let (row, gap, agrees) = donor.row_at(proxy.positions[node], proxy.normals[node]);
         Source::new(row, proxy.areas[node], gap.max(SNUG) * 2.0, if agrees { Path::Inside } else { Path::Outside })
     };
-    let sources: Vec<Source> = (0..proxy.positions.len()).into_par_iter().map(source).collect();
+    let nodes = (0..proxy.positions.len()).into_par_iter();
+    let sources: Vec<Source> = nodes.map(|node| progress.tick(node).map(|()| source(node))).collect::<Result<_>>()?;
     if sources.iter().filter(|source| source.depth > FARTHEST_MEDIAN * 2.0).count() * 2 > sources.len() {
         let fault = "the two meshes do not lie on each other; they must have the same units, axes and origin";
         return Err(Error::InvalidInput(fault.into()));
@@ -98,7 +96,7 @@ impl Sheet {
     fn new(surface: &Surface, to_unit: impl Fn(Vec3) -> Vec3, progress: &Progress) -> Result<Self> {
         let points: Vec<Vec3> = surface.points.iter().copied().map(to_unit).collect();
         let (sewn_to, topology) = seams::sewn_topology(surface, &points, progress)?;
-        Ok(Self { proxy: Proxy::new(&points, &topology, &vec![None; points.len()]), points, sewn_to })
+        Ok(Self { proxy: Proxy::new(&points, &topology, &vec![None; points.len()], progress)?, points, sewn_to })
     }
 }
 
@@ -131,7 +129,7 @@ impl<'a> Donor<'a> {
             NO_NODE => Vec3::ZERO,
             node => proxy.normals[node as usize],
         };
-        let bvh = Bvh::new(&mesh.positions.iter().copied().map(to_unit).collect::<Vec<_>>(), &triangles);
+        let bvh = Bvh::try_new(&mesh.positions.iter().copied().map(to_unit).collect::<Vec<_>>(), &triangles, progress)?;
         Ok(Self { skin, normals: surface.point_of_vertex.iter().map(normal).collect(), triangles, bvh })
     }
 

@@ -3,6 +3,7 @@
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
+use sinew_core::{Progress, Result};
 use sinew_geometry::{DisjointSets, centroid};
 
 use crate::{
@@ -106,8 +107,11 @@ pub(super) fn find(
     wrist: Vec3,
     length: f32,
     is_hand: impl Fn(Vec3) -> bool,
-) -> Vec<Finger> {
+    progress: &Progress,
+) -> Result<Vec<Finger>> {
+    progress.check()?;
     let mut net = Net::new(points, triangles, wrist, length, is_hand);
+    progress.check()?;
     let heights: Vec<f32> = net.points.iter().map(|point| point.distance(wrist)).collect();
     let lower = |a: &u32, b: &u32| heights[*a as usize].total_cmp(&heights[*b as usize]).then(a.cmp(b));
     let mut order: Vec<u32> = net.edges.iter().flatten().copied().collect();
@@ -115,13 +119,15 @@ pub(super) fn find(
     order.dedup();
     order.sort_unstable_by(lower);
     net.join_pieces(&order, length);
+    progress.check()?;
     net.edges.iter_mut().for_each(|edge| edge.sort_by(lower));
     net.edges.sort_unstable_by(|a, b| lower(&b[0], &a[0]).then(lower(&b[1], &a[1])));
 
     let mut islands: Vec<Island> =
         (0..net.points.len() as u32).map(|point| Island { members: vec![point], spent: false }).collect();
     let (mut sets, mut fingers) = (DisjointSets::new(net.points.len()), Vec::new());
-    for &[low, high] in &net.edges {
+    for (step, &[low, high]) in net.edges.iter().enumerate() {
+        progress.tick(step)?;
         let (a, b, level) = (sets.find(low), sets.find(high), heights[low as usize]);
         if !sets.join(a, b) {
             continue;
@@ -141,7 +147,7 @@ pub(super) fn find(
         elder.members.extend(younger.members);
         islands[a.min(b) as usize] = elder;
     }
-    fingers
+    Ok(fingers)
 }
 
 /// The centre line of an island, unless it is too flat or too slight to be a digit.

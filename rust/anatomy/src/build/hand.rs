@@ -38,7 +38,8 @@ impl Hand {
             let owner = body.volume.grid.index_of(point).and_then(|cell| body.owner(cell));
             (point - wrist).dot(along) > -0.1 * length && owner.is_none_or(|owner| limb.nodes[owner])
         };
-        let mut found = fingers::find(subject.points, subject.triangles, wrist, length, is_hand);
+        let found = fingers::find(subject.points, subject.triangles, wrist, length, is_hand, subject.progress);
+        let mut found = found.unwrap_or_default();
         // What lies far from the palm, or points back, is a cuff, a stud or something that the hand touches.
         found.retain(|finger| {
             let (tip, way) = (finger.line.end(), finger.line.tangent(0.0, length));

@@ -13,7 +13,7 @@ mod upright;
 mod wing;
 
 use glam::Vec3;
-use sinew_core::{Role, Skeleton};
+use sinew_core::{Progress, Role, Skeleton};
 
 use crate::{
     body::Body,
@@ -33,6 +33,8 @@ pub(crate) struct Subject<'a> {
     pub triangles: &'a [[u32; 3]],
     /// Whether the body is symmetric about x = 0.
     pub mirrored: bool,
+    /// Once it is cancelled no fingers are looked for, so the skeleton has to be thrown away.
+    pub progress: &'a Progress,
 }
 
 impl Subject<'_> {

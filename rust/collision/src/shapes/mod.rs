@@ -44,7 +44,7 @@ pub fn bake(
     let mut baked = Baked::new(Rig::new(skeleton, mesh, skin, frame)?);
     let source = Source { mesh, skeleton, skin, truth, rig: &baked.rig };
     let groups = groups::gather(&source);
-    let corners = pieces::corners_of_zones(&source);
+    let corners = pieces::corners_of_zones(&source, progress)?;
     progress.report(0.2, STAGE)?;
     let pieces = pieces::divide(&source, &groups, &corners, progress)?;
     progress.report(0.5, STAGE)?;

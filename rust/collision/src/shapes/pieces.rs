@@ -33,10 +33,11 @@ struct Bridge {
 }
 
 /// For each zone, the vertices that can be on a hull. Neither their order nor their number depends on welding.
-pub(super) fn corners_of_zones(source: &Source) -> Vec<Vec<usize>> {
+pub(super) fn corners_of_zones(source: &Source, progress: &Progress) -> Result<Vec<Vec<usize>>> {
     let Source { mesh, skin, truth, .. } = source;
     let directions = directions((ALL_CORNERS / truth.zones().len().max(1)).max(ZONE_CORNERS));
     let corners = |zone: usize| {
+        progress.check()?;
         let triangles = truth.triangles_of(zone).iter();
         let mut vertices: Vec<usize> =
             triangles.flat_map(|&at| mesh.triangles[at as usize]).map(|at| at as usize).collect();
@@ -53,7 +54,7 @@ pub(super) fn corners_of_zones(source: &Source) -> Vec<Vec<usize>> {
             vertices = directions.iter().filter_map(furthest).collect();
             tidy(&mut vertices);
         }
-        vertices
+        Ok(vertices)
     };
     (0..truth.zones().len()).into_par_iter().map(corners).collect()
 }
@@ -74,10 +75,10 @@ pub(super) fn divide(
     let Source { mesh, rig, .. } = source;
     let grid = Grid::around(mesh.bounds(), mesh.bounds().size() / CELLS);
     let (volume, bvh) = rayon::join(
-        || Volume::new(grid, &mesh.positions, &mesh.triangles),
-        || Bvh::new(&mesh.positions, &mesh.triangles),
+        || Volume::try_new(grid, &mesh.positions, &mesh.triangles, progress),
+        || Bvh::try_new(&mesh.positions, &mesh.triangles, progress),
     );
-    let cutter = Cutter { source, corners, volume, bvh };
+    let cutter = Cutter { source, corners, volume: volume?, bvh: bvh? };
     let most = MOST_PIECES;
     let mut length = LENGTH * rig.size;
     let mut slices = slice(source, groups, length);

@@ -48,32 +48,46 @@ pub(super) struct Doubts {
 
 /// Links zones on different shells that lie against each other and move together. A shell that touches nothing is
 /// linked where it comes nearest to the rest.
-pub(super) fn link_shells(paths: &mut Paths, truth: &Truth, surface: &Surface, welded: &[u32], skeleton: &Skeleton) {
+pub(super) fn link_shells(
+    paths: &mut Paths,
+    truth: &Truth,
+    surface: &Surface,
+    welded: &[u32],
+    skeleton: &Skeleton,
+    progress: &Progress,
+) -> Result<()> {
     let joined = paths.neighbours.len();
     let shell = |zone: &Zone| surface.shell_of_point[welded[zone.points.start] as usize];
-    paths.neighbours.extend(touching(truth, shell, skeleton));
-    join_islands(truth, &mut paths.neighbours);
+    paths.neighbours.extend(touching(truth, shell, skeleton, progress)?);
+    join_islands(truth, &mut paths.neighbours, progress)?;
     for [a, b] in paths.neighbours[joined..].iter().map(|pair| pair.map(|zone| zone as usize)) {
         let length = truth.zones[a].centre.distance(truth.zones[b].centre);
         paths.links[a].push((b, length));
         paths.links[b].push((a, length));
     }
+    Ok(())
 }
 
-fn touching(truth: &Truth, shell: impl Fn(&Zone) -> u32 + Sync, skeleton: &Skeleton) -> Vec<[u32; 2]> {
+fn touching(
+    truth: &Truth,
+    shell: impl Fn(&Zone) -> u32 + Sync,
+    skeleton: &Skeleton,
+    progress: &Progress,
+) -> Result<Vec<[u32; 2]>> {
     let above = |joint: usize| skeleton.lineage(joint).filter(|&own| !truth.zones_of(own).is_empty()).take(KIN + 1);
     let kin: Vec<Vec<usize>> = (0..skeleton.joints.len()).map(|joint| above(joint).collect()).collect();
     let move_together = |a: usize, b: usize| {
         (kin[a].iter().enumerate()).any(|(steps, own)| kin[b].iter().take(KIN + 1 - steps).any(|other| other == own))
     };
     let gap = TOUCHING * truth.height;
-    let partners = |(number, a): (usize, &Zone)| -> Vec<[u32; 2]> {
+    let partners = |(number, a): (usize, &Zone)| -> Result<Vec<[u32; 2]>> {
+        progress.check()?;
         let is_near = |b: &Zone| a.centre.distance(b.centre) < a.radius + b.radius + gap;
         let is_partner =
             |b: &Zone| is_near(b) && shell(a) != shell(b) && move_together(a.joint, b.joint) && touch(truth, a, b, gap);
-        (0..number).filter(|&b| is_partner(&truth.zones[b])).map(|b| [b as u32, number as u32]).collect()
+        Ok((0..number).filter(|&b| is_partner(&truth.zones[b])).map(|b| [b as u32, number as u32]).collect())
     };
-    truth.zones.par_iter().enumerate().flat_map_iter(partners).collect()
+    Ok(truth.zones.par_iter().enumerate().map(partners).collect::<Result<Vec<_>>>()?.concat())
 }
 
 fn touch(truth: &Truth, a: &Zone, b: &Zone, gap: f32) -> bool {
@@ -90,7 +104,7 @@ fn touch(truth: &Truth, a: &Zone, b: &Zone, gap: f32) -> bool {
 }
 
 /// Links each island to its nearest, until one is left.
-fn join_islands(truth: &Truth, pairs: &mut Vec<[u32; 2]>) {
+fn join_islands(truth: &Truth, pairs: &mut Vec<[u32; 2]>, progress: &Progress) -> Result<()> {
     let zones = &truth.zones;
     let mut sets = DisjointSets::new(zones.len());
     let mut islands = zones.len() - pairs.iter().filter(|pair| sets.join(pair[0], pair[1])).count();
@@ -98,6 +112,7 @@ fn join_islands(truth: &Truth, pairs: &mut Vec<[u32; 2]>) {
         let island: Vec<usize> = (0..zones.len() as u32).map(|zone| sets.find(zone) as usize).collect();
         let mut nearest: Vec<Option<(f32, [u32; 2])>> = vec![None; zones.len()];
         for a in 0..zones.len() {
+            progress.check()?;
             for b in (0..a).filter(|&b| island[a] != island[b]) {
                 let gap = zones[a].centre.distance_squared(zones[b].centre);
                 for own in [island[a], island[b]] {
@@ -112,6 +127,7 @@ fn join_islands(truth: &Truth, pairs: &mut Vec<[u32; 2]>) {
             islands -= 1;
         }
     }
+    Ok(())
 }
 
 impl Doubts {
@@ -130,8 +146,9 @@ impl Doubts {
             }
             progress.check()
         })?;
-        for (a, b) in (0..zones.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
-            doubts.set(a, b, doubts.get(a, b).max(doubts.get(b, a)));
+        for a in 0..zones.len() {
+            progress.check()?;
+            (0..a).for_each(|b| doubts.set(a, b, doubts.get(a, b).max(doubts.get(b, a))));
         }
         paths.neighbours.iter().for_each(|&[a, b]| doubts.ignore(a as usize, b as usize));
         Ok(doubts)

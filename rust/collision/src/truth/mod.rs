@@ -113,7 +113,7 @@ impl Truth {
     ) -> Result<Self> {
         validate(mesh, skeleton, skin, options)?;
         progress.report(0.0, "dividing the surface")?;
-        let surface = Surface::new(mesh);
+        let surface = Surface::try_new(mesh, progress)?;
         let extent = surface.bounds.extent();
         if !SIZES.contains(&extent.max_element()) {
             let (size, least, most) = (extent.max_element(), SIZES.start(), SIZES.end());
@@ -123,10 +123,10 @@ impl Truth {
         }
         let mut truth =
             Self { height: extent.dot(options.up.abs()).max(LEAST_HEIGHT * extent.max_element()), ..Self::default() };
-        let welded = zones::divide(&mut truth, mesh, &surface, skeleton, skin, options);
+        let welded = zones::divide(&mut truth, mesh, &surface, skeleton, skin, options, progress)?;
         progress.report(0.4, "measuring along the skin")?;
-        let mut paths = paths::measure(&truth, &surface, &welded);
-        creases::link_shells(&mut paths, &truth, &surface, &welded, skeleton);
+        let mut paths = paths::measure(&truth, &surface, &welded, progress)?;
+        creases::link_shells(&mut paths, &truth, &surface, &welded, skeleton, progress)?;
         truth.doubts = Doubts::new(&truth, &paths, options.crease * truth.height, progress)?;
         truth.pairs = truth.joint_pairs();
 

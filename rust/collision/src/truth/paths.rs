@@ -4,6 +4,7 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use sinew_core::{Progress, Result};
 use sinew_geometry::Surface;
 
 use super::{Truth, Zone};
@@ -24,9 +25,11 @@ pub(super) struct Paths {
 }
 
 /// `welded` gives each of the truth's points' place in the surface.
-pub(super) fn measure(truth: &Truth, surface: &Surface, welded: &[u32]) -> Paths {
+pub(super) fn measure(truth: &Truth, surface: &Surface, welded: &[u32], progress: &Progress) -> Result<Paths> {
     let mut edges = vec![Vec::new(); surface.points.len()];
-    for corners in truth.triangles.iter().map(|triangle| triangle.map(|point| welded[point as usize])) {
+    for (step, triangle) in truth.triangles.iter().enumerate() {
+        progress.tick(step)?;
+        let corners = triangle.map(|point| welded[point as usize]);
         for (from, to) in
             [(0, 1), (1, 2), (2, 0), (1, 0), (2, 1), (0, 2)].map(|(a, b)| (corners[a] as usize, corners[b]))
         {
@@ -39,13 +42,15 @@ pub(super) fn measure(truth: &Truth, surface: &Surface, welded: &[u32]) -> Paths
         let off_centre = |place: &&u32| surface.points[**place as usize].distance_squared(zone.centre).to_bits();
         welded[zone.points.clone()].iter().min_by_key(off_centre).copied().unwrap_or(0)
     };
-    let search = |zone: &Zone| search(surface, &edges, middle(zone), &welded[zone.points.clone()]);
-    let reached: Vec<FxHashMap<u32, f32>> = truth.zones.par_iter().map(search).collect();
+    let search =
+        |zone: &Zone| progress.check().map(|()| search(surface, &edges, middle(zone), &welded[zone.points.clone()]));
+    let reached: Vec<FxHashMap<u32, f32>> = truth.zones.par_iter().map(search).collect::<Result<_>>()?;
 
     // Each place, with the zones that have it and its distance from their middles.
     let mut owners: Vec<Vec<Link>> = vec![Vec::new(); surface.points.len()];
     let mut extents = vec![0.0_f32; truth.zones.len()];
     for (number, zone) in truth.zones.iter().enumerate() {
+        progress.check()?;
         for place in &welded[zone.points.clone()] {
             let distance = reached[number].get(place).copied().unwrap_or(zone.radius);
             owners[*place as usize].push((number, distance));
@@ -53,13 +58,15 @@ pub(super) fn measure(truth: &Truth, surface: &Surface, welded: &[u32]) -> Paths
         }
     }
     let links = |reached: &FxHashMap<u32, f32>| {
+        progress.check()?;
         let through =
             |(&place, &far): (&u32, &f32)| owners[place as usize].iter().map(move |&(zone, rest)| (zone, far + rest));
         let mut links: Vec<Link> = reached.iter().flat_map(through).collect();
         links.sort_unstable_by_key(|link| (link.0, link.1.to_bits()));
         links.dedup_by_key(|link| link.0);
-        links
+        Ok(links)
     };
+    progress.check()?;
     let mut neighbours = Vec::new();
     for shared in &owners {
         for (last, own) in shared.iter().enumerate() {
@@ -68,7 +75,7 @@ pub(super) fn measure(truth: &Truth, surface: &Surface, welded: &[u32]) -> Paths
     }
     neighbours.sort_unstable();
     neighbours.dedup();
-    Paths { links: reached.par_iter().map(links).collect(), extents, neighbours }
+    Ok(Paths { links: reached.par_iter().map(links).collect::<Result<_>>()?, extents, neighbours })
 }
 
 /// Distances from `start` to a zone's own places and to those around them.

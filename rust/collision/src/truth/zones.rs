@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec3A};
 use rustc_hash::FxHashMap;
-use sinew_core::{Bounds, Mesh, Skeleton, Skin};
+use sinew_core::{Bounds, Mesh, Progress, Result, Skeleton, Skin};
 use sinew_geometry::{DisjointSets, Surface};
 
 use super::{Influence, Truth, TruthOptions, Zone};
@@ -33,12 +33,16 @@ pub(super) fn divide(
     skeleton: &Skeleton,
     skin: &Skin,
     options: &TruthOptions,
-) -> Vec<u32> {
-    let mut faces = faces(mesh, surface, skeleton, skin, options);
+    progress: &Progress,
+) -> Result<Vec<u32>> {
+    let mut faces = faces(mesh, surface, skeleton, skin, options, progress)?;
     faces.sort_by_key(|face| face.joint);
     let (mut width, mut most, mut sizes) = (WIDTH * truth.height, TRIANGLES, Vec::new());
     loop {
-        faces.chunk_by_mut(|a, b| a.joint == b.joint).for_each(|own| split(own, width, most, &mut sizes));
+        for own in faces.chunk_by_mut(|a, b| a.joint == b.joint) {
+            progress.check()?;
+            split(own, width, most, &mut sizes);
+        }
         if sizes.len() <= MOST_ZONES {
             break;
         }
@@ -48,6 +52,7 @@ pub(super) fn divide(
     for &size in &sizes {
         let own;
         (own, rest) = rest.split_at_mut(size);
+        progress.check()?;
         separate(own, &mut pieces);
     }
     // A zone in several pieces is a short cut along the skin, which only a mesh of countless shreds has to put up with.
@@ -57,15 +62,23 @@ pub(super) fn divide(
     for size in sizes {
         let own;
         (own, rest) = rest.split_at(size);
+        progress.check()?;
         add_zone(truth, own, mesh, surface, skin, &mut welded);
     }
     let start = |joint: usize| truth.zones.partition_point(|zone| zone.joint < joint);
     truth.zones_of_joint = (0..skeleton.joints.len()).map(|joint| start(joint)..start(joint + 1)).collect();
-    welded
+    Ok(welded)
 }
 
 /// The triangles that take part, each with the joint that moves it most.
-fn faces(mesh: &Mesh, surface: &Surface, skeleton: &Skeleton, skin: &Skin, options: &TruthOptions) -> Vec<Face> {
+fn faces(
+    mesh: &Mesh,
+    surface: &Surface,
+    skeleton: &Skeleton,
+    skin: &Skin,
+    options: &TruthOptions,
+    progress: &Progress,
+) -> Result<Vec<Face>> {
     let is_left_out = |joint| skeleton.lineage(joint).any(|above| options.left_out_joints.contains(&above));
     let left_out: Vec<bool> = (0..skeleton.joints.len()).map(is_left_out).collect();
     let face = |(source, triangle): (usize, &[u32; 3])| {
@@ -88,7 +101,7 @@ fn faces(mesh: &Mesh, surface: &Surface, skeleton: &Skeleton, skin: &Skin, optio
             piece: 0,
         })
     };
-    mesh.triangles.iter().enumerate().filter_map(face).collect()
+    Ok(progress.map(mesh.triangles.iter().enumerate(), face)?.into_iter().flatten().collect())
 }
 
 /// Reorders faces into compact runs, and appends the runs' lengths.

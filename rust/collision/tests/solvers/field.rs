@@ -54,6 +54,13 @@ fn it_survives_the_blob_and_a_damaged_one_is_refused() {
 }
 
 #[test]
+#[ignore = "it trains twice"]
+fn any_number_of_threads_trains_the_same_field() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(5).build().unwrap();
+    assert!(pool.install(|| train(0.02, &Progress::default())).unwrap() == *FIELD);
+}
+
+#[test]
 fn training_can_be_cancelled_and_refuses_no_effort() {
     let progress = Progress::default();
     assert!(matches!(train(0.0, &progress), Err(Error::InvalidArgument(_))));
