@@ -2,6 +2,7 @@
 
 mod bench;
 mod body;
+mod cancel;
 mod evaluate;
 mod face_features;
 mod folder;
@@ -28,6 +29,8 @@ enum Tool {
     Bench(bench::Args),
     /// Time the run-time solver and the springs, beside plain capsules and VRM's method
     Frames(frames::Args),
+    /// Time how long each job can take to notice that it is cancelled
+    Cancel(cancel::Args),
     /// Time the face job beside copying shapes by nearest points
     BenchFace(bench::face::Args),
     /// Time the collision solvers on unrelated poses, beside blending towards rest
@@ -52,6 +55,7 @@ fn main() -> ExitCode {
     let outcome = match Tool::parse() {
         Tool::Evaluate(args) => evaluate::run(&args),
         Tool::Bench(args) => bench::run(&args),
+        Tool::Cancel(args) => cancel::run(&args),
         Tool::Frames(args) => frames::run(&args),
         Tool::BenchFace(args) => bench::face::run(&args),
         Tool::Poses(args) => poses::run(&args),

@@ -3,6 +3,7 @@
 mod bad_input;
 mod check;
 mod face;
+mod faults;
 mod models;
 mod motion;
 mod rig;
