@@ -121,11 +121,12 @@ fn survives(seed: u64) -> bool {
         formats::read_bytes("a.glb", written).unwrap().rig.unwrap().skeleton.joints.len(),
         skeleton.joints.len()
     );
-    match random.u8(..5) {
+    match random.u8(..6) {
         0 => drop(or_clear_error(check(mesh, Some((skeleton, skin)), progress))),
         1 => drop(or_clear_error(animate(&Actor::new(mesh, skeleton, skin), &GaitOptions::default(), progress))),
         2 => drop(or_clear_error(bake(mesh, skeleton, skin, &[], &without_field(), progress))),
         3 => drop(or_clear_error(face(&Head::new(mesh), &FaceOptions::default(), progress))),
+        4 => drop(or_clear_error(halved(mesh, (skeleton, skin), progress))),
         _ => drop(or_clear_error(preview(mesh, Some((skeleton, Some(skin))), None, &small_picture(), progress))),
     }
     true
@@ -140,6 +141,12 @@ fn random_soups_give_a_sound_rig_or_a_clear_error() {
 #[ignore = "it takes minutes"]
 fn many_more_soups_give_a_sound_rig_or_a_clear_error() {
     assert!((16..616).filter(|&seed| survives(seed)).count() >= 300);
+}
+
+fn halved(mesh: &Mesh, (skeleton, skin): (&Skeleton, &Skin), progress: &Progress) -> Result<Lods> {
+    let mut model = Model::new(mesh);
+    (model.skeleton, model.skin) = (Some(skeleton), Some(skin));
+    lods(&model, &LodOptions::new(&[mesh.triangles.len() / 2]), progress)
 }
 
 fn without_field() -> BakeOptions {
@@ -185,6 +192,7 @@ fn each_job(visit: impl Fn(&str, Job)) {
         text(preview(mesh, Some((skeleton, Some(weights))), None, &small_picture(), progress))
     });
     visit("bake", &|progress| text(bake(mesh, skeleton, weights, &[], &without_field(), progress)));
+    visit("lods", &|progress| text(halved(mesh, (skeleton, weights), progress)));
     visit("exact", &|progress| untangled(Solver::Exact, progress));
     visit("realtime", &|progress| untangled(Solver::Realtime, progress));
     visit("gaits", &|progress| text(animate(&actor, &GaitOptions::default(), progress)));
