@@ -135,8 +135,10 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let reading = |name: &str, progress: &Progress| formats::Reader::new(progress).document(&path(name)).map(drop);
     let (clips, rigged) = (std::slice::from_ref(&clip), Some((skeleton, Some(weights))));
+    let mut model = Model::new(mesh);
+    (model.skeleton, model.skin) = (Some(skeleton), Some(weights));
 
-    let jobs: [(&str, Job); 16] = [
+    let jobs: [(&str, Job); 17] = [
         ("rig", &|progress| rig(mesh, &RigOptions::default(), progress).map(drop)),
         ("keep-rig", &|progress| extend_rig(mesh, skeleton, weights, &RigOptions::default(), progress).map(drop)),
         ("skin", &|progress| skin(mesh, skeleton, &SkinOptions::default(), progress).map(drop)),
@@ -144,6 +146,7 @@ pub fn run(args: &Args) -> Result<()> {
         ("check", &|progress| check(mesh, Some((skeleton, weights)), progress).map(drop)),
         ("preview", &|progress| preview(mesh, rigged, None, &PreviewOptions::default(), progress).map(drop)),
         ("face", &|progress| face(&Head::new(mesh), &FaceOptions::default(), progress).map(drop)),
+        ("lods", &|progress| lods(&model, &LodOptions::new(&[args.triangles / 4]), progress).map(drop)),
         ("bake", &|progress| baking(None, progress)),
         ("field", &|progress| baking(Some(0.01), progress)),
         ("untangle", &|progress| {

@@ -49,7 +49,7 @@ pub fn lods(job: &LodJob, progress: &Progress) -> Result<LodReport> {
     let (full, mut report) =
         levels.make(&document, None, &job.options, &progress.span(0.1, 0.95)).map_err(about(&job.input))?;
     let full = full.map_or_else(|| document.with_morphs(&[]), Ok).map_err(about(&job.input))?;
-    levels.write_with(|| outputs.write(&full, &[]))?;
+    levels.beside(outputs).write(&full, &[])?;
     report.warnings.splice(0..0, document.warnings);
     finished(progress).map(|()| report)
 }
@@ -94,12 +94,9 @@ impl LevelFiles {
         Ok((made.split.as_ref().map(write).transpose()?, made.report))
     }
 
-    /// Writes the levels and then the rest. If anything fails, no new file stays.
-    pub fn write_with(&self, rest: impl FnOnce() -> Result<()>) -> Result<()> {
-        let new: Vec<&PathBuf> = self.paths.iter().filter(|path| !path.exists()).collect();
-        let each = |(path, model): (&PathBuf, &Vec<u8>)| Outputs::new(Some(path), None).write(model, &[]);
-        let written = self.paths.iter().zip(&self.models).try_for_each(each).and_then(|()| rest());
-        // The first error is the one to report.
-        written.inspect_err(|_| new.iter().for_each(|path| _ = std::fs::remove_file(path)))
+    /// The outputs with the levels among them.
+    pub fn beside<'a>(&'a self, mut outputs: Outputs<'a>) -> Outputs<'a> {
+        outputs.others.extend(self.paths.iter().zip(&self.models).map(|(path, model)| (&**path, &**model)));
+        outputs
     }
 }

@@ -17,19 +17,21 @@ pub(super) struct Outputs<'a> {
     /// The model's extension.
     format: &'static str,
     pub picture: Option<&'a Path>,
+    /// Finished files that are written with those.
+    pub others: Vec<(&'a Path, &'a [u8])>,
 }
 
 impl<'a> Outputs<'a> {
     pub fn new(model: Option<&'a Path>, picture: Option<&'a Path>) -> Self {
-        Self { model, format: "glb", picture }
+        Self { model, format: "glb", picture, others: Vec::new() }
     }
 
     pub fn blob(path: &'a Path) -> Self {
-        Self { model: Some(path), format: "sinew", picture: None }
+        Self { format: "sinew", ..Self::new(Some(path), None) }
     }
 
     pub fn camera(path: Option<&'a Path>, picture: &'a Path) -> Self {
-        Self { model: path, format: "json", picture: Some(picture) }
+        Self { format: "json", ..Self::new(path, Some(picture)) }
     }
 
     /// Fails, before any work is done, if an output could not be written or would destroy something.
@@ -62,7 +64,8 @@ impl<'a> Outputs<'a> {
 
     pub fn write(&self, model: &[u8], picture: &[u8]) -> Result<()> {
         let files = [(self.picture, picture), (self.model, model)];
-        write_together(&Vec::from_iter(files.into_iter().filter_map(|(path, bytes)| Some((path?, bytes)))))
+        let files = files.into_iter().filter_map(|(path, bytes)| Some((path?, bytes)));
+        write_together(&Vec::from_iter(self.others.iter().copied().chain(files)))
     }
 }
 

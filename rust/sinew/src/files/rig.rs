@@ -120,7 +120,7 @@ pub fn rig(job: &RigJob, progress: &Progress) -> Result<Report> {
     }
     let Rig { skeleton, skin, report } = rig;
     let rig = (&document.mesh, &skeleton, &skin);
-    levels.write_with(|| deliver(&outputs, (&job.input, &glb), rig, Some(report.frame), &progress.span(0.85, 1.0)))?;
+    deliver(&levels.beside(outputs), (&job.input, &glb), rig, Some(report.frame), &progress.span(0.85, 1.0))?;
     Ok(report)
 }
 
