@@ -1,5 +1,6 @@
 // An editor's long day: a thousand cycles of create, run and destroy, and a hundred of load and unload, must leave the
 // process as they found it. Usage: cycles LIBRARY BLOB. Needs Linux and glibc, and prints only what fails.
+// GLIBC_TUNABLES must be glibc.malloc.tcache_count=0, or freed blocks in that cache count as held.
 #include <dirent.h>
 #include <dlfcn.h>
 #include <malloc.h>
@@ -93,7 +94,7 @@ static Held held(void) {
 }
 
 static void expect_no_growth(const char *what, Held before) {
-    // What the allocator's caches and the thread pool's collector hold varies by this much. It does not grow.
+    // What the thread pool's collector holds varies by this much. It does not grow.
     const long slack = 16 << 10;
     const Held after = held();
     if (after.heap - before.heap <= slack && after.files == before.files) return;
