@@ -84,7 +84,7 @@ pub fn matrix_of(sources: &[Source], sides: impl IntoIterator<Item = ([u32; 2], 
 
 /// Solves for every joint that some source names. No row comes back empty.
 pub fn diffuse(matrix: &Matrix, sources: &[Source], progress: &Progress) -> Result<Vec<Row>> {
-    let factors = Factors::new(matrix)?;
+    let factors = Factors::new(matrix, progress)?;
     let mut lane_of = Vec::new();
     for (joint, _) in sources.iter().flat_map(|source| source.row.iter()) {
         lane_of.resize(lane_of.len().max(joint + 1), None);

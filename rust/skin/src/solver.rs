@@ -1,7 +1,7 @@
 //! A sparse symmetric positive definite system, factorised once and solved for many joints at a time.
 
 use glam::Vec4;
-use sinew_core::{Error, Result};
+use sinew_core::{Error, Progress, Result};
 
 /// Right-hand sides solved together.
 pub const LANES: usize = 16;
@@ -75,12 +75,14 @@ pub struct Factors {
 }
 
 impl Factors {
-    pub fn new(matrix: &Matrix) -> Result<Self> {
+    pub fn new(matrix: &Matrix, progress: &Progress) -> Result<Self> {
+        progress.check()?;
         let unsolvable = || Error::InvalidInput("the mesh is too tangled to solve for its weights".into());
         let count = matrix.diagonal.len();
         let (starts, rows, _) = matrix.compressed(|unknown| unknown);
         let (_, places, _) =
             amd::order(count as u32, &starts, &rows, &amd::Control::default()).map_err(|_| unsolvable())?;
+        progress.check()?;
         let (starts, rows, values) = matrix.compressed(|unknown| places[unknown as usize]);
 
         let (mut work, mut lengths, mut tree) = (vec![0; 3 * count], vec![0; count], vec![None; count]);
@@ -89,6 +91,7 @@ impl Factors {
         let (mut l_starts, mut l_rows, mut l_values) =
             (vec![0; count + 1], vec![0; size as usize], vec![0.0; size as usize]);
         let mut inverse_diagonal = vec![0.0; count];
+        progress.check()?;
         ldl::factor(
             count as u32,
             &starts,
