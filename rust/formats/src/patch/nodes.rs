@@ -160,7 +160,8 @@ impl Hierarchy {
     pub fn store(mut self, gltf: &mut Gltf, joints: &[usize], holders: &[usize], keep_indices: bool) {
         retain_channels(gltf, |node, _| self.removed.get(node) == Some(&false));
         if !self.scenes.iter().any(|scene| scene.contains(&holders[0])) {
-            self.scenes.push(holders.iter().copied().collect());
+            // With no scene to choose among the nodes, all of them were read.
+            self.scenes.push((0..self.parents.len()).collect());
             gltf.json["scene"] = gltf.push("scenes", json!({})).into();
         }
         let count = self.parents.len();

@@ -14,3 +14,15 @@ fn a_scene_that_lacks_its_skeleton_or_lists_a_child_is_completed() {
         assert_eq!(Written::new(document.with_morphs(&[]).unwrap()).json["scenes"][0]["nodes"], json!([0, 1]));
     }
 }
+
+#[test]
+fn a_file_whose_scene_is_empty_keeps_every_mesh_when_joints_are_added() {
+    let mut source = Source::rigged();
+    source.json["scenes"][0]["nodes"] = json!([]);
+    source.json["nodes"].as_array_mut().unwrap().push(json!({"children": [0]}));
+    let document = source.read();
+    let mut skeleton = document.rig.clone().unwrap().skeleton;
+    skeleton.push(sinew_core::Joint::new("Hair", Some(1), glam::Vec3::X));
+    let written = Written::new(document.with_added_joints(&skeleton, &skin(&document, 2)).unwrap());
+    assert_close(&written.document.mesh.positions, &document.mesh.positions);
+}
