@@ -173,6 +173,7 @@ fn face_options(c: &mut Caller) -> *const SinewFaceOptions {
         count: c.count(2),
         vertices: c.array(vertices),
         first_vertex: c.count(0).wrapping_mul(3),
+        normals: std::ptr::null(),
     };
     let strengths = c.changed(vec![1.0; 52], |c, own| *own = c.number(*own));
     let options = SinewFaceOptions {
