@@ -32,6 +32,6 @@ pub use export::{
     Avatar, AvatarCollider, AvatarSpring, Exported, Stance, Toon, VrmContents, VrmMeta, VrmOptions, VrmVersion,
     is_unfinished_vrm,
 };
-pub use output::write_atomically;
+pub use output::{write_atomically, write_together};
 pub use paint::Paint;
-pub use read::{read, read_bytes, read_clips, read_skeleton};
+pub use read::{Reader, read, read_bytes, read_clips, read_skeleton};

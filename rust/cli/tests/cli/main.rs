@@ -4,6 +4,7 @@ mod bad_input;
 mod check;
 mod export;
 mod face;
+mod faults;
 mod models;
 mod motion;
 mod rig;

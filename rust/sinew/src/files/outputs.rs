@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sinew_core::{Error, Progress, Result};
-use sinew_formats::{is_unfinished_vrm, write_atomically};
+use sinew_formats::{Exported, is_unfinished_vrm, write_together};
 
 use super::{
     about,
@@ -24,12 +24,14 @@ pub(super) struct Outputs<'a> {
     /// The extensions that the model may have.
     formats: &'static [&'static str],
     pub picture: Option<&'a Path>,
+    /// GLBs that are written with the model, and in the same way.
+    pub levels: Vec<(&'a Path, &'a [u8])>,
     settings: Settings,
 }
 
 impl<'a> Outputs<'a> {
     pub fn new(model: Option<&'a Path>, picture: Option<&'a Path>) -> Self {
-        Self { model, formats: MODEL_FORMATS, picture, settings: Settings::default() }
+        Self { model, formats: MODEL_FORMATS, picture, levels: Vec::new(), settings: Settings::default() }
     }
 
     pub fn blob(path: &'a Path) -> Self {
@@ -45,11 +47,6 @@ impl<'a> Outputs<'a> {
         self.check(options.meta_file.iter().chain(&options.thumbnail))?;
         let settings = self.model.map(|path| options.settings(path)).transpose()?.unwrap_or_default();
         Ok(Self { settings, ..self })
-    }
-
-    /// Another model that is written with the same options.
-    pub fn beside<'b>(&self, model: &'b Path) -> Outputs<'b> {
-        Outputs { settings: self.settings.clone(), ..Outputs::new(Some(model), None) }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -86,33 +83,31 @@ impl<'a> Outputs<'a> {
         }
     }
 
-    /// [`Self::write_model`], for a job that cannot be cancelled by then and has nowhere to put warnings.
-    pub fn write(&self, model: &[u8], picture: &[u8]) -> Result<()> {
-        self.write_model(model, picture, &Progress::default()).map(drop)
-    }
-
     /// Writes a GLB as a VRM or an FBX if the model's file is named so, and says what that format leaves out.
     pub fn write_model(&self, glb: &[u8], picture: &[u8], progress: &Progress) -> Result<Vec<String>> {
-        let is_converted = |path: &&Path| {
-            self.formats == MODEL_FORMATS && (ModelFormat::of(path) != ModelFormat::Glb || is_unfinished_vrm(glb))
-        };
-        let Some(path) = self.model.filter(is_converted) else {
-            return self.write_as_it_is(glb, picture).map(|()| Vec::new());
-        };
-        let document = sinew_formats::read_bytes("result.glb", glb.to_vec());
-        let exported = document.and_then(|document| export::convert(&document, path, &self.settings, progress));
-        let exported = exported.map_err(about(path))?;
-        self.write_as_it_is(&exported.bytes, picture).map(|()| exported.warnings)
+        let models: Vec<_> = self.levels.iter().copied().chain(self.model.map(|path| (path, glb))).collect();
+        let converted = models.iter().map(|&(path, glb)| self.convert(path, glb, progress).map_err(about(path)));
+        let mut converted = converted.collect::<Result<Vec<_>>>()?;
+        let files = models.iter().zip(&converted);
+        let files = files.map(|(&(path, glb), own)| (path, own.as_ref().map_or(glb, |own| &own.bytes)));
+        write_together(&Vec::from_iter(self.picture.map(|path| (path, picture)).into_iter().chain(files)))?;
+        // The levels would only repeat the model's.
+        Ok(converted.pop().flatten().map_or_else(Vec::new, |own| own.warnings))
     }
 
-    /// The picture goes first, so that no model is left behind when it fails.
-    pub fn write_as_it_is(&self, model: &[u8], picture: &[u8]) -> Result<()> {
-        let new_picture = self.picture.filter(|path| !path.exists());
-        self.picture.map_or(Ok(()), |path| write_atomically(path, picture))?;
-        self.model.map_or(Ok(()), |path| write_atomically(path, model)).inspect_err(|_| {
-            // The model's error is the one to report.
-            let _ = new_picture.map(std::fs::remove_file);
-        })
+    /// `None` if the GLB is what the file should hold.
+    fn convert(&self, path: &Path, glb: &[u8], progress: &Progress) -> Result<Option<Exported>> {
+        if ModelFormat::of(path) == ModelFormat::Glb && !is_unfinished_vrm(glb) {
+            return Ok(None);
+        }
+        let document = sinew_formats::read_bytes("result.glb", glb.to_vec())?;
+        export::convert(&document, path, &self.settings, progress).map(Some)
+    }
+
+    /// Writes finished bytes.
+    pub fn write(&self, model: &[u8], picture: &[u8]) -> Result<()> {
+        let files = [(self.picture, picture), (self.model, model)];
+        write_together(&Vec::from_iter(files.into_iter().filter_map(|(path, bytes)| Some((path?, bytes)))))
     }
 }
 

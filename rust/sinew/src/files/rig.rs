@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use sinew_core::{Error, Progress, Result};
 use sinew_formats::Document;
 
-use super::{ExportOptions, Outputs, about, deliver, face, lods::LevelFiles, motion, read_edits, read_for};
+use super::{ExportOptions, Outputs, about, deliver, face, lods::LevelFiles, motion, read_edits, read_for, read_still};
 use crate::{FaceOptions, GaitOptions, LodOptions, Report, Rig, RigOptions};
 
 /// What to do with a file that already has a rig.
@@ -93,7 +93,8 @@ pub fn rig(job: &RigJob, progress: &Progress) -> Result<Report> {
     }
     let shaping =
         job.face.as_ref().map(|own| own.validate().and_then(|()| face::with_edits(own, &options.edits))).transpose()?;
-    let document = read_for(&outputs, &job.input, progress)?;
+    let read = if job.existing == ExistingRig::Keep { read_for } else { read_still };
+    let document = read(&outputs, &job.input, progress)?;
     let mut levels = LevelFiles::new(&job.output, job.lods.as_ref());
     let given = job.edits.iter().chain(&job.skeleton).chain(&job.prefix).chain(&job.options.networks.weights);
     levels.check(given.chain(&document.sources).chain([&job.input]), job.preview.as_deref())?;
@@ -122,8 +123,8 @@ pub fn rig(job: &RigJob, progress: &Progress) -> Result<Report> {
     }
     let Rig { skeleton, skin, mut report } = rig;
     let rig = (&document.mesh, &skeleton, &skin);
-    let rest = || deliver(&outputs, (&job.input, &glb), rig, Some(report.frame), &progress.span(0.85, 1.0));
-    report.warnings.extend(levels.write_with(&outputs, &progress.span(0.85, 0.85), rest)?);
+    let writing = progress.span(0.85, 1.0);
+    report.warnings.extend(deliver(&levels.beside(outputs), (&job.input, &glb), rig, Some(report.frame), &writing)?);
     Ok(report)
 }
 
