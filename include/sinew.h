@@ -345,6 +345,24 @@ typedef uint32_t SinewExistingRig;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// The kind of file that a folder's rigs are written as.
+enum SinewFolderFormat
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    SINEW_FOLDER_FORMAT_GLB = 0,
+    SINEW_FOLDER_FORMAT_VRM = 1,
+    SINEW_FOLDER_FORMAT_FBX = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum SinewFolderFormat SinewFolderFormat;
+#else
+typedef uint32_t SinewFolderFormat;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // What drives a joint.
 enum SinewJointKind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -756,6 +774,18 @@ typedef struct SinewProgress {
     // What the job is doing, in a few words for a progress bar. Empty while it waits its turn.
     char stage[60];
 } SinewProgress;
+
+// How to work through a folder. Start it as `{sizeof it}`.
+typedef struct SinewFolderOptions {
+    // `sizeof` this struct.
+    size_t size;
+    // The bytes that the models in hand may be estimated to need. One that needs more is rigged alone. Zero is 4 GiB.
+    uint64_t memory;
+    // A `SinewFolderFormat`.
+    uint32_t format;
+    // Whether models that are up to date are rigged again.
+    uint32_t force;
+} SinewFolderOptions;
 
 // The sizes of a job's results, and what a rig job found. Whatever does not apply to the job is zero.
 typedef struct SinewSummary {
@@ -1473,6 +1503,15 @@ SinewStatus sinew_job_destroy(struct SinewJob job);
 
 // Why the job failed, in one line. Empty if it has not.
 SinewStatus sinew_job_get_message(struct SinewJob job, char *buffer, size_t capacity, size_t *length);
+
+// Starts what `sinew rig` does with a folder. `files->input` and `files->output` are folders, and there is no preview.
+//
+// The job gives the folder's report. It succeeds even if some models fail: each of those is one of its warnings.
+SinewStatus sinew_rig_folder_start(struct SinewContext context,
+                                   const struct SinewFiles *files,
+                                   const struct SinewRigOptions *options,
+                                   const struct SinewFolderOptions *folder_options,
+                                   struct SinewJob *job);
 
 // Describes the result. Set `summary->size` first.
 //

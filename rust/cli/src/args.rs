@@ -13,7 +13,9 @@ use sinew::{
 
 use crate::{
     collision::{BakeArgs, UntangleArgs},
+    completions::CompletionsArgs,
     face::{FaceArgs, ShapeArgs},
+    folder::FolderArgs,
     inspect::{CheckArgs, PreviewArgs},
     lods::{LevelArgs, LodArgs},
     models::ModelsArgs,
@@ -39,7 +41,7 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// Fit a skeleton to a mesh and skin it
+    /// Fit a skeleton to a mesh and skin it, or to every mesh in a folder
     Rig(RigArgs),
     /// Compute weights for a file's own skeleton, or copy them from another mesh
     Skin(SkinArgs),
@@ -61,12 +63,14 @@ pub enum Command {
     Preview(PreviewArgs),
     /// List or download the checkpoints that the unirig and puppeteer methods need
     Models(ModelsArgs),
+    /// Print a script that makes a shell complete these commands and options
+    Completions(CompletionsArgs),
 }
 
 /// What `rig` and `skin` have in common.
 #[derive(Debug, Args)]
 pub struct Common {
-    /// A GLB, glTF, VRM, FBX, OBJ or STL file, or a ZIP of one
+    /// A GLB, glTF, VRM, FBX, OBJ or STL file, or a ZIP of one; for rig, also a folder of them
     pub input: PathBuf,
     /// The GLB file to write
     #[arg(short, long, value_name = "FILE")]
@@ -198,6 +202,9 @@ pub struct RigArgs {
     shapes: ShapeArgs,
     #[command(flatten)]
     levels: LevelArgs,
+
+    #[command(flatten)]
+    pub folder: FolderArgs,
 }
 
 impl RigArgs {

@@ -2,7 +2,9 @@
 
 mod args;
 mod collision;
+mod completions;
 mod face;
+mod folder;
 mod inspect;
 mod lods;
 mod models;
@@ -44,6 +46,7 @@ fn main() -> ExitCode {
 
 fn run(cli: &Cli) -> Outcome {
     match &cli.command {
+        Command::Rig(args) if args.folder.applies_to(&args.job()?)? => args.folder.run(cli, args.job()?),
         Command::Rig(args) => {
             let report = work(cli, |progress| files::rig(&args.job()?, progress))?;
             warn(&args.common.input, &report.warnings);
@@ -83,6 +86,7 @@ fn run(cli: &Cli) -> Outcome {
             show(cli, &report, motion::summary(&job.files, &report))
         }
         Command::Check(args) => check(cli, args),
+        Command::Completions(args) => Ok(args.print()?),
         Command::Models(args) => {
             let (report, summary) = models::run(args, cli.quiet)?;
             show(cli, &report, summary)

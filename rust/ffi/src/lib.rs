@@ -10,6 +10,7 @@ pub mod characters;
 pub mod collision;
 pub mod context;
 pub mod face;
+pub mod folder;
 pub mod humanoid;
 pub mod instances;
 pub mod jobs;

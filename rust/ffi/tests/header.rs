@@ -16,6 +16,7 @@ fn the_committed_header_has_not_drifted() {
         "options",
         "start",
         "jobs",
+        "folder",
         "results",
         "humanoid",
         "face/mod",

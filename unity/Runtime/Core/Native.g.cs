@@ -107,6 +107,13 @@ namespace Sinew.Native
         Keep = 2,
     }
 
+    public enum SinewFolderFormat
+    {
+        Glb = 0,
+        Vrm = 1,
+        Fbx = 2,
+    }
+
     public enum SinewJointKind
     {
         Body = 0,
@@ -319,6 +326,15 @@ namespace Sinew.Native
         public nuint size;
         public float fraction;
         public fixed byte stage[60];
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct SinewFolderOptions
+    {
+        public nuint size;
+        public ulong memory;
+        public uint format;
+        public uint force;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -817,6 +833,9 @@ namespace Sinew.Native
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern SinewStatus sinew_job_get_message(SinewJob job, byte* buffer, nuint capacity, nuint* length);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern SinewStatus sinew_rig_folder_start(SinewContext context, SinewFiles* files, SinewRigOptions* options, SinewFolderOptions* folder_options, SinewJob* job);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern SinewStatus sinew_job_get_summary(SinewJob job, SinewSummary* summary);

@@ -2,7 +2,9 @@
 
 mod bad_input;
 mod check;
+mod completions;
 mod face;
+mod folder;
 mod models;
 mod motion;
 mod rig;

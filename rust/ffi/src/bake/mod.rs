@@ -5,6 +5,7 @@ mod codes;
 mod collision;
 mod copies;
 mod face;
+mod folder;
 mod humanoid;
 mod input;
 mod motion;
@@ -54,6 +55,7 @@ impl Workshop {
                 }
                 Request::Motion(mesh, request) => motion::prepare(space, mesh, request),
                 Request::RigFile(files, options) => work::rig_file(files, options),
+                Request::RigFolder(files, options, own) => folder::rig(files, options, own),
                 Request::SkinFile(files, options) => work::skin_file(files, options),
                 Request::CheckFile(files) => work::check_file(files),
                 Request::PreviewFile(files, options) => work::preview_file(files, options),

@@ -127,13 +127,18 @@ impl Paths {
     }
 }
 
-pub(super) unsafe fn rig_file(files: *const SinewFiles, options: *const SinewRigOptions) -> Result<Work> {
+pub(super) unsafe fn rig_job(files: *const SinewFiles, options: *const SinewRigOptions) -> Result<RigJob> {
     let mut paths = unsafe { Paths::read(files) }?;
     let mut job = RigJob::new(paths.require("input")?, paths.require("output")?);
     (job.preview, job.edits, job.skeleton) = (paths.take("preview"), paths.take("edits"), paths.take("skeleton"));
     job.prefix = paths.take("prefix");
     (job.options, job.existing) = unsafe { input::rig_options(Space::UNCHANGED, options) }?;
     paths.refuse_the_rest()?;
+    Ok(job)
+}
+
+pub(super) unsafe fn rig_file(files: *const SinewFiles, options: *const SinewRigOptions) -> Result<Work> {
+    let job = unsafe { rig_job(files, options) }?;
     Ok(Box::new(move |progress| output::rig_report(Space::UNCHANGED, files::rig(&job, progress)?)))
 }
 

@@ -3,6 +3,7 @@
 
 mod bake;
 mod face;
+mod folder;
 mod lods;
 mod model;
 mod motion;
@@ -18,6 +19,10 @@ use std::path::{Path, PathBuf};
 
 pub use bake::{BakeJob, BakeReport, bake};
 pub use face::{FaceJob, FacePreviewJob, face, preview_face, read_capture};
+pub use folder::{
+    FolderCounts, FolderEntry, FolderFinding, FolderFormat, FolderJob, FolderReport, FolderRig, FolderStatus,
+    rig_folder,
+};
 pub use lods::{LodJob, level_path, lods};
 pub use motion::{ClipFile, FollowJob, MotionFiles, RetargetJob, follow, read_clip_files, retarget};
 pub use names::JointWishes;
