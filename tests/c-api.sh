@@ -3,7 +3,8 @@
 # features. Needs Linux, valgrind and a C++ compiler.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
-built="${CARGO_TARGET_DIR:-$root/target}/release"
+target="${CARGO_TARGET_DIR:-$root/target}"
+built="$target/release"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$root"
@@ -11,11 +12,11 @@ cd "$root"
 "${CC:-cc}" -std=c99 -O1 -g -Iinclude tests/c/*.c -ldl -lm -pthread -o "$scratch/c-api"
 "${CXX:-c++}" -fsyntax-only -Wall -Wextra -pedantic -Werror -x c++ include/sinew.h
 
-# The small library goes first, so that the full one is what stays in target/.
-cargo build --release -p sinew-ffi --no-default-features
-cp "$built/libsinew.so" "$scratch/small.so"
-"${CC:-cc}" -std=c99 -Iinclude tests/example.c "$built/libsinew.a" -ldl -lm -pthread -o "$scratch/example"
-cargo build --release -p sinew-ffi
+# The two libraries have one name, so the small one has a target folder of its own.
+cargo build --release --locked -p sinew-ffi --no-default-features --target-dir "$target/small"
+cp "$target/small/release/libsinew.so" "$scratch/small.so"
+"${CC:-cc}" -std=c99 -Iinclude tests/example.c "$target/small/release/libsinew.a" -ldl -lm -pthread -o "$scratch/example"
+cargo build --release --locked --workspace
 cp "$built/libsinew.so" "$scratch/full.so"
 
 # Players ship the small one. It needs no C++ runtime, as its static link above has shown too.
@@ -31,12 +32,17 @@ done
 "${CC:-cc}" -std=c99 -Iinclude tests/example.c "$built/libsinew.a" -lstdc++ -ldl -lm -pthread -o "$scratch/example"
 "$scratch/example" >/dev/null
 
-cp rust/runtime/tests/fixtures/hero-v1.sinew tests/c/stride.bvh "$scratch"
+# Valgrind runs a program's threads one at a time, so each group of tests is a process, in a folder of its own.
+# Only the group about networks keeps the learned method.
 cd "$scratch"
-memcheck() {
+{
+    ./c-api --list | sed 's|^|../full.so |; /networks/!s/ / --geometric /'
+    echo ../small.so --small
+} | ROOT=$root xargs -L 1 -P "$(nproc)" sh -ec '
+    cd "$(mktemp -d group-XXXXXX)"
+    cp "$ROOT/rust/runtime/tests/fixtures/hero-v1.sinew" "$ROOT/tests/c/stride.bvh" .
+    start=$(date +%s)
     valgrind --quiet --error-exitcode=1 --fair-sched=yes --keep-debuginfo=yes --leak-check=full \
-        --suppressions="$root/tests/valgrind.supp" ./c-api "$@"
-}
-memcheck ./small.so --small
-memcheck ./full.so
+        --suppressions="$ROOT/tests/valgrind.supp" ../c-api "$@" || { echo "FAILED: $*" && exit 1; }
+    echo "clean in $(($(date +%s) - start)) s: $*"' sh
 echo "the C API is clean"

@@ -36,7 +36,7 @@
     F(skin_start) F(transfer_start) F(check_start) F(preview_start) F(rig_file_start) F(skin_file_start)            \
     F(check_file_start) F(preview_file_start) F(job_poll) F(job_wait) F(job_cancel) F(job_destroy)                  \
     F(job_get_message) F(job_get_summary) F(job_get_joints) F(job_get_weights) F(job_get_report)                    \
-    F(job_get_warnings) F(job_get_pixels) F(job_get_png) F(job_get_fallback)
+    F(job_get_warnings) F(job_get_pixels) F(job_get_png) F(job_get_fallback) F(rig_folder_start)
 // clang-format on
 
 #define DECLARE(name) __typeof__(sinew_##name) *name;
@@ -82,6 +82,7 @@ void test_face_tables(void);
 void test_remesh(void);
 void test_results(void);
 void test_files(void);
+void test_folder(void);
 void test_job_control(void);
 void test_misuse(void);
 void test_networks(void);

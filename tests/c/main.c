@@ -1,6 +1,6 @@
 // Loads the shared library as an editor does, uses it and misuses it, and unloads it.
-// Usage: c-api LIBRARY [--small]. It reads hero-v1.sinew and stride.bvh from the current folder, writes files there,
-// and prints only what fails.
+// Usage: c-api LIBRARY [--small] [--geometric] [GROUP], or c-api --list for the groups. It reads hero-v1.sinew and
+// stride.bvh from the current folder, writes files there, and prints only what fails.
 #include <dirent.h>
 #include <dlfcn.h>
 #include <sched.h>
@@ -108,32 +108,83 @@ static void test_small_library(void) {
     free_figure(&mesh);
 }
 
+// Under valgrind the learned method takes most of a minute a rig. --geometric starts such jobs with the other method.
+static struct Library real;
+
+#define GEOMETRIC_START(name, Input, Options, defaults)                                                          \
+    static SinewStatus geometric_##name(SinewContext context, const Input *in, const Options *options,           \
+                                        SinewJob *job) {                                                         \
+        Options own;                                                                                             \
+        MUST(real.defaults(&own, sizeof own));                                                                   \
+        if (options && options->size != sizeof own) return real.name(context, in, options, job);                 \
+        if (options) own = *options;                                                                             \
+        if (own.method == SINEW_METHOD_AUTO || own.method == SINEW_METHOD_LEARNED)                               \
+            own.method = SINEW_METHOD_GEOMETRIC;                                                                 \
+        return real.name(context, in, &own, job);                                                                \
+    }
+GEOMETRIC_START(rig_start, SinewMesh, SinewRigOptions, rig_options_default)
+GEOMETRIC_START(rig_file_start, SinewFiles, SinewRigOptions, rig_options_default)
+GEOMETRIC_START(skin_start, SinewMesh, SinewSkinOptions, skin_options_default)
+
+static void use_geometric(void) {
+    real = sinew;
+    sinew.rig_start = geometric_rig_start, sinew.rig_file_start = geometric_rig_file_start;
+    sinew.skin_start = geometric_skin_start;
+}
+
+// The slowest come first, for those who run them side by side.
+static const struct {
+    const char *name;
+    void (*run)(void);
+    int needs_jobs;
+} GROUPS[] = {
+    {"collision", test_collision, 1},
+    {"motion", test_motion, 1},
+    {"networks", test_networks, 1},
+    {"face", test_face, 1},
+    {"remesh", test_remesh, 1},
+    {"results", test_results, 1},
+    {"files", test_files, 1},
+    {"folder", test_folder, 1},
+    {"control", test_job_control, 1},
+    {"misuse", test_misuse, 1},
+    {"frames", test_frames, 0},
+    {"tables", test_face_tables, 0},
+};
+#define GROUP_COUNT (sizeof GROUPS / sizeof *GROUPS)
+
 int main(int count, char **arguments) {
     SinewLibraryInfo info = {sizeof info};
+    const char *only = NULL;
+    int is_small = 0, ran = 0;
     CHECK(count >= 2);
+    if (!strcmp(arguments[1], "--list")) {
+        for (size_t group = 0; group < GROUP_COUNT; group++) puts(GROUPS[group].name);
+        return EXIT_SUCCESS;
+    }
     void *library = dlopen(arguments[1], RTLD_NOW);
     if (!library) fail(__FILE__, __LINE__, dlerror());
 #define LOAD(name) CHECK((*(void **)&sinew.name = dlsym(library, "sinew_" #name)));
     EACH_FUNCTION(LOAD)
+    for (int at = 2; at < count; at++) {
+        if (!strcmp(arguments[at], "--small"))
+            is_small = 1;
+        else if (!strcmp(arguments[at], "--geometric"))
+            use_geometric();
+        else
+            only = arguments[at];
+    }
 
     MUST(sinew.get_library_info(&info));
     CHECK(info.api_version == SINEW_API_VERSION && strchr(info.version, '.'));
-    CHECK((info.features & ~SINEW_FEATURE_CUDA) == (count > 2 ? 0 : SINEW_FEATURE_BAKE));
-    if (info.features & SINEW_FEATURE_BAKE) {
-        test_collision();
-        test_motion();
-        test_face();
-        test_remesh();
-        test_results();
-        test_files();
-        test_job_control();
-        test_misuse();
-        test_networks();
-    } else {
-        test_small_library();
+    CHECK((info.features & ~SINEW_FEATURE_CUDA) == (is_small ? 0 : SINEW_FEATURE_BAKE));
+    if (is_small) test_small_library();
+    for (size_t group = 0; group < GROUP_COUNT; group++) {
+        if ((is_small && GROUPS[group].needs_jobs) || (only && strcmp(only, GROUPS[group].name))) continue;
+        GROUPS[group].run();
+        ran++;
     }
-    test_frames();
-    test_face_tables();
+    CHECK(ran > 0);
 
     // The kernel may list a thread for a moment after it has been joined.
     for (int look = 0; look < 100000 && count_threads() > 1; look++) sched_yield();
