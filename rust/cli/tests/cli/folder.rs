@@ -8,6 +8,8 @@ use crate::{Desk, RIGGED, text};
 
 const BAR: &str = "v -1 0 -12\nv 1 0 -12\nv -1 2 -12\nv 1 2 -12\nv -1 0 12\nv 1 0 12\nv -1 2 12\nv 1 2 12\n\
                    f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 3 7 8 4\nf 1 5 7 3\nf 2 4 8 6\n";
+/// No body plan fits it.
+const SPIKE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
 const RIG: &str = "rig in -o out --method geometric";
 
 impl Desk {
@@ -46,7 +48,7 @@ fn by_input(report: &Value) -> BTreeMap<String, Value> {
 fn a_folder_is_rigged_past_its_bad_files_and_listed_worst_first() {
     let desk = Desk::with_human();
     desk.file("in/human.GLB", desk.bytes("human.glb"))
-        .file("in/props/deep/crate.obj", BAR.replace("12", "1"))
+        .file("in/props/deep/spike.obj", SPIKE)
         .file("in/done.glb", &*RIGGED);
     desk.file("in/cut.glb", &desk.bytes("human.glb")[..900]).file("in/notes.txt", "").file("in/._human.glb", "");
     let report = desk.report("rig in -o out/game");
@@ -56,11 +58,11 @@ fn a_folder_is_rigged_past_its_bad_files_and_listed_worst_first() {
         .iter()
         .map(|file| format!("{} {}", file["input"], file["status"]))
         .collect();
-    let wanted = ["cut.glb failed", "props/deep/crate.obj rigged", "human.GLB rigged", "done.glb already_rigged"];
+    let wanted = ["cut.glb failed", "props/deep/spike.obj rigged", "human.GLB rigged", "done.glb already_rigged"];
     assert_eq!(order.join(",").replace('"', ""), wanted.join(","));
     assert!(report["files"][0]["error"].as_str().unwrap().contains("truncated"));
     assert!(desk.bytes("out/game/human.glb") == *RIGGED && !desk.path("out/game/cut.glb").exists());
-    assert!(!desk.rig_of("out/game/props/deep/crate.glb").skeleton.joints.is_empty());
+    assert!(!desk.rig_of("out/game/props/deep/spike.glb").skeleton.joints.is_empty());
     assert_eq!(serde_json::from_slice::<Value>(&desk.bytes("out/game/sinew-report.json")).unwrap(), report);
 
     // A run with nothing to do still has every picture, and still says what failed.
@@ -71,7 +73,7 @@ fn a_folder_is_rigged_past_its_bad_files_and_listed_worst_first() {
     let sheet = text(&desk.bytes("out/game/sinew-report.html"));
     assert_eq!(sheet, first.replace("2 rigged, 0 up to date", "0 rigged, 2 up to date"));
     assert_eq!(sheet.matches("src=\"data:image/jpeg;base64,/9j/").count(), 2);
-    assert!(["cut.glb", "crate.obj", "human.GLB", "done.glb"].map(|name| sheet.find(name).unwrap()).is_sorted());
+    assert!(["cut.glb", "spike.obj", "human.GLB", "done.glb"].map(|name| sheet.find(name).unwrap()).is_sorted());
 }
 
 #[test]

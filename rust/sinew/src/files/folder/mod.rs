@@ -142,6 +142,8 @@ struct Folder<'a> {
 struct Survey {
     /// The other files that its rig depends on.
     sources: Vec<PathBuf>,
+    /// The warnings that are about the file, and not about its new rig.
+    remarks: Vec<String>,
     fingerprint: String,
     memory: u64,
     /// The last run's record, if that is up to date.
@@ -161,7 +163,8 @@ impl Folder<'_> {
         let memory = budget::to_rig(&self.job.template, &document.mesh, bytes);
         let is_current = |record: &Record| record.fingerprint == fingerprint && self.cache.is_intact(record, progress);
         let current = self.cache.record(model).filter(|record| !self.job.force && is_current(record));
-        Ok(Survey { sources, fingerprint, memory, current })
+        let remarks = [document.replacement_warnings(), document.warnings].concat();
+        Ok(Survey { sources, remarks, fingerprint, memory, current })
     }
 
     fn rig(&self, model: &Model, survey: &Survey, places: &Places, progress: &Progress) -> Result<Record> {
@@ -171,7 +174,8 @@ impl Folder<'_> {
         (job.input, job.output) = (model.path.clone(), stage.path_of(&model.output));
         job.edits = model.edits.clone().or(job.edits);
         let mut report = super::rig(&job, progress)?;
-        let (rig, picture) = review::review(&job.output, &report, progress)?;
+        let doubts = report.warnings.iter().filter(|warning| !survey.remarks.contains(warning)).count();
+        let (rig, picture) = review::review(&job.output, (&report, doubts), progress)?;
         report.warnings.splice(0..0, model.clash.clone());
 
         let outputs = stage.written(progress)?;

@@ -15,8 +15,12 @@ use crate::{Report, inspect::checked, space::Space};
 const TILE_SIZE: usize = 240;
 const JPEG_QUALITY: u8 = 82;
 
-/// The rig in brief, and its picture as a JPEG in Base64.
-pub(super) fn review(output: &Path, report: &Report, progress: &Progress) -> Result<(FolderRig, String)> {
+/// The rig in brief, and its picture as a JPEG in Base64. `doubts` counts the warnings that rigging gave.
+pub(super) fn review(
+    output: &Path,
+    (report, doubts): (&Report, usize),
+    progress: &Progress,
+) -> Result<(FolderRig, String)> {
     progress.report(1.0, "checking")?;
     let document = sinew_formats::read(output)?;
     let written = document.rig.as_ref().ok_or_else(|| Error::InvalidInput("what was written has no rig".into()))?;
@@ -29,7 +33,7 @@ pub(super) fn review(output: &Path, report: &Report, progress: &Progress) -> Res
 
     let findings = check.findings.iter().filter(|finding| finding.severity >= Severity::Warning);
     let rig = FolderRig {
-        concern: concern(report.confidence, &check),
+        concern: concern(report.confidence, doubts, &check),
         method: report.method,
         plan: report.plan,
         confidence: report.confidence,
@@ -45,14 +49,15 @@ pub(super) fn review(output: &Path, report: &Report, progress: &Progress) -> Res
 }
 
 /// A wrong body plan spoils a whole rig and a bad bend one joint, so doubt weighs the most.
-fn concern(confidence: f32, check: &RigReport) -> f32 {
+fn concern(confidence: f32, doubts: usize, check: &RigReport) -> f32 {
     let weight = |finding: &Finding| match (finding.severity, finding.fault) {
         (Severity::Error, _) => 10.0,
         (Severity::Note, _) | (_, Fault::BendsBadly) => 0.0,
         (Severity::Warning, _) => 1.0,
     };
     let bends = check.bend.iter().filter(|bend| !bend.passed).map(|bend| 0.25 + 0.75 * excess(bend));
-    let sum = 4.0 * (1.0 - confidence) + check.findings.iter().map(weight).chain(bends).sum::<f32>();
+    let doubt = 4.0 * (1.0 - confidence) + 0.5 * doubts as f32;
+    let sum = doubt + check.findings.iter().map(weight).chain(bends).sum::<f32>();
     (sum * 100.0).round() / 100.0
 }
 

@@ -38,7 +38,7 @@ fn card(entry: &FolderEntry, picture: Option<&str>) -> String {
         (FolderStatus::Failed, _) => ("failed", "failed".into()),
         (_, None) => ("skipped", "had a rig".into()),
         (_, Some(rig)) => (
-            if rig.concern < 1.0 && rig.findings.is_empty() { "sound" } else { "doubtful" },
+            if rig.concern < 0.5 && rig.findings.is_empty() { "sound" } else { "doubtful" },
             format!("concern {:.2}", rig.concern),
         ),
     };
