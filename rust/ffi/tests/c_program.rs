@@ -1,6 +1,7 @@
 //! Compiles the C program in `tests/c`, and runs it on the shared library.
 #![cfg(unix)]
 
+mod abi;
 #[path = "../../../tests/tiny_models.rs"]
 mod tiny_models;
 

@@ -12,6 +12,7 @@ mod real;
 mod retargeting;
 mod rigs;
 mod robustness;
+mod stored;
 #[path = "../../../../tests/tiny_models.rs"]
 mod tiny_models;
 
