@@ -141,6 +141,24 @@ fn models_with_one_stem_each_get_an_output() {
 }
 
 #[test]
+fn levels_of_detail_are_outputs_too_and_take_no_other_models_name() {
+    let desk = Desk::with_human();
+    desk.file("in/cast/man.glb", desk.bytes("human.glb"));
+    let (two, one) = (format!("{RIG} --lods 4000,1000"), format!("{RIG} --lods 4000"));
+    let outputs = desk.report(&two)["files"][0]["outputs"].to_string();
+    assert_eq!(outputs, r#"["cast/man.glb","cast/man_LOD1.glb","cast/man_LOD2.glb"]"#);
+    assert!(desk.rigs(&two).is_empty());
+    fs::remove_file(desk.path("out/cast/man_LOD2.glb")).unwrap();
+    assert!(desk.rigs(&two).len() == 1 && desk.path("out/cast/man_LOD2.glb").exists());
+    assert!(desk.rigs(&one).len() == 1 && !desk.path("out/cast/man_LOD2.glb").exists());
+
+    desk.file("in/cast/man_LOD1.obj", BAR);
+    let files = by_input(&desk.report(&one));
+    assert!(files["cast/man.glb"]["error"].as_str().unwrap().contains("cast/man_LOD1.obj"));
+    assert_eq!(desk.rig_of("out/cast/man_LOD1.glb").skin.vertex_count(), 8);
+}
+
+#[test]
 fn an_output_inside_the_input_is_not_read_back() {
     let desk = Desk::new();
     desk.file("in/bar.obj", BAR).succeed("rig in -o in/first --method geometric");
