@@ -22,7 +22,7 @@ pub(super) fn to_rig(job: &RigJob, mesh: &Mesh, file_bytes: u64) -> u64 {
     if job.options.method.is_network() || job.options.skin_method.is_network() {
         return u64::MAX;
     }
-    let for_each_vertex = if job.face.is_some() { 500 } else { 200 };
+    let for_each_vertex = 200 + 300 * (u64::from(job.face.is_some()) + u64::from(job.lods.is_some()));
     96 * MIB + 200 * mesh.triangles.len() as u64 + for_each_vertex * mesh.positions.len() as u64 + 6 * file_bytes
 }
 
