@@ -2,8 +2,10 @@
 
 mod args;
 mod collision;
+mod completions;
 mod export;
 mod face;
+mod folder;
 mod inspect;
 mod lods;
 mod models;
@@ -45,6 +47,7 @@ fn main() -> ExitCode {
 
 fn run(cli: &Cli) -> Outcome {
     match &cli.command {
+        Command::Rig(args) if args.folder.applies_to(&args.job()?)? => args.folder.run(cli, args.job()?),
         Command::Rig(args) => {
             let report = work(cli, |progress| files::rig(&args.job()?, progress))?;
             warn(&args.common.input, &report.warnings);
@@ -89,6 +92,7 @@ fn run(cli: &Cli) -> Outcome {
             show(cli, &report, args.summary(&report))
         }
         Command::Check(args) => check(cli, args),
+        Command::Completions(args) => Ok(args.print()?),
         Command::Models(args) => {
             let (report, summary) = models::run(args, cli.quiet)?;
             show(cli, &report, summary)

@@ -11,6 +11,7 @@ pub mod collision;
 pub mod context;
 pub mod export;
 pub mod face;
+pub mod folder;
 pub mod humanoid;
 pub mod instances;
 pub mod jobs;

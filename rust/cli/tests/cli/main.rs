@@ -2,9 +2,11 @@
 
 mod bad_input;
 mod check;
+mod completions;
 mod export;
 mod face;
 mod faults;
+mod folder;
 mod models;
 mod motion;
 mod rig;

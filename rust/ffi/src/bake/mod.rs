@@ -6,6 +6,7 @@ mod collision;
 mod copies;
 mod export;
 mod face;
+mod folder;
 mod humanoid;
 mod input;
 mod motion;
@@ -55,6 +56,7 @@ impl Workshop {
                 }
                 Request::Motion(mesh, request) => motion::prepare(space, mesh, request),
                 Request::RigFile(files, options) => work::rig_file(files, options),
+                Request::RigFolder(files, options, own) => folder::rig(files, options, own),
                 Request::SkinFile(files, options) => work::skin_file(files, options),
                 Request::ExportFile(files, options) => export::file(files, options),
                 Request::CheckFile(files) => work::check_file(files),

@@ -80,23 +80,22 @@ impl<'a> Patch<'a> {
             });
             let corner = |at: usize| (facet.nodes[at % 3], facet.shares[at % 3]);
             let cut = |side: usize| cuts[side % 3];
-            let pieces = match (0..3).find(|&side| cut(side).is_some() && cut(side + 2).is_none()).unwrap_or(0) {
-                side => match ([0, 1, 2].map(|by| corner(side + by)), [0, 1, 2].map(|by| cut(side + by))) {
-                    ([a, b, c], [Some(ab), Some(bc), Some(ca)]) => {
-                        vec![[a, ab, ca], [ab, b, bc], [bc, c, ca], [ab, bc, ca]]
-                    }
-                    ([a, b, c], [Some(ab), Some(bc), _])
-                        if self.at(a.0).distance(self.at(bc.0)) < self.at(c.0).distance(self.at(ab.0)) =>
-                    {
-                        vec![[ab, b, bc], [a, ab, bc], [a, bc, c]]
-                    }
-                    ([a, b, c], [Some(ab), Some(bc), _]) => vec![[ab, b, bc], [a, ab, c], [ab, bc, c]],
-                    ([a, b, c], [Some(ab), ..]) => vec![[a, ab, c], [ab, b, c]],
-                    _ => {
-                        self.facets.push(facet);
-                        continue;
-                    }
-                },
+            let side = (0..3).find(|&side| cut(side).is_some() && cut(side + 2).is_none()).unwrap_or(0);
+            let pieces = match ([0, 1, 2].map(|by| corner(side + by)), [0, 1, 2].map(|by| cut(side + by))) {
+                ([a, b, c], [Some(ab), Some(bc), Some(ca)]) => {
+                    vec![[a, ab, ca], [ab, b, bc], [bc, c, ca], [ab, bc, ca]]
+                }
+                ([a, b, c], [Some(ab), Some(bc), _])
+                    if self.at(a.0).distance(self.at(bc.0)) < self.at(c.0).distance(self.at(ab.0)) =>
+                {
+                    vec![[ab, b, bc], [a, ab, bc], [a, bc, c]]
+                }
+                ([a, b, c], [Some(ab), Some(bc), _]) => vec![[ab, b, bc], [a, ab, c], [ab, bc, c]],
+                ([a, b, c], [Some(ab), ..]) => vec![[a, ab, c], [ab, b, c]],
+                _ => {
+                    self.facets.push(facet);
+                    continue;
+                }
             };
             for piece in pieces {
                 (facet.nodes, facet.shares) = (piece.map(|corner| corner.0), piece.map(|corner| corner.1));
