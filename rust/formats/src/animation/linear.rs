@@ -23,7 +23,7 @@ pub(crate) fn saved_pose(gltf: &Gltf, layout: &Layout, skeleton: &Skeleton) -> R
 /// One animation of the skeleton. It has no frames if it moves no joint.
 pub(crate) fn clip(gltf: &Gltf, layout: &Layout, skeleton: &Skeleton, animation: &Value) -> Result<Clip> {
     let animation = Animation::read(gltf, layout, skeleton, animation)?;
-    let mut times = animation.times(Sampling::Dense)?;
+    let mut times = animation.times(Sampling::Dense, 0)?;
     for curve in animation.curves().filter(|curve| curve.interpolation == Interpolation::Step) {
         let steps = curve.times.windows(2).filter(|pair| curve.at(pair[0]) != curve.at(pair[1]));
         times.extend(steps.map(|pair| (pair[1] - STEP_TIME).max(pair[0])));
