@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 seconds="$1"
 shift
-[ $# -gt 0 ] || set -- gltf stl obj fbx zip bvh csv edits camera checkpoint blob c-frames c-jobs
+[ $# -gt 0 ] || set -- gltf stl obj fbx zip bvh csv edits camera metadata checkpoint blob c-frames c-jobs
 home="${CARGO_TARGET_DIR:-$PWD/target}/fuzz"
 scratch="$(mktemp -d)"
 trap 'rm -rf "$scratch"' EXIT

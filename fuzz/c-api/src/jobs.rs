@@ -4,8 +4,8 @@ use std::{mem::zeroed, ptr};
 
 use glam::Vec3;
 use sinew_api::{
-    bones::*, collision::*, face::capture::*, face::*, humanoid::*, jobs::*, motion::*, options::*, results::*,
-    start::*, status::SinewStatus, types::*,
+    bones::*, collision::*, face::capture::*, face::*, humanoid::*, jobs::*, motion::*, options::*, remesh::*,
+    results::*, start::*, status::SinewStatus, types::*,
 };
 
 use crate::caller::Caller;
@@ -164,7 +164,7 @@ fn untangle_options(c: &mut Caller) -> *const SinewUntangleOptions {
     c.one(options)
 }
 
-fn face_options(c: &mut Caller) -> *const SinewFaceOptions {
+fn morph(c: &mut Caller) -> *const SinewMorph {
     let (offsets, vertices) = (c.numbers([0.01; 6]), vec![c.code(8), c.code(9)]);
     let morph = SinewMorph {
         size: 0,
@@ -175,9 +175,37 @@ fn face_options(c: &mut Caller) -> *const SinewFaceOptions {
         first_vertex: c.count(0).wrapping_mul(3),
         normals: std::ptr::null(),
     };
+    c.one(morph)
+}
+
+fn surface(c: &mut Caller) -> *const SinewSurface {
+    let mut rows = |width: usize| {
+        let values = (0..width * VERTICES).map(|at| (at % 7) as f32 / 7.0).collect();
+        let values = c.changed(values, |c, own| *own = c.number(*own));
+        c.array(values)
+    };
+    let (normals, uvs, colours) = (rows(3), rows(2), rows(3));
+    let (width, height, channels) = (c.count(8) as u32, c.count(8) as u32, c.count(4) as u32);
+    let (pixels, colour) = (c.array((0..=255).collect()), c.numbers([1.0; 3]));
+    let materials = c.one(SinewMaterial { size: 0, pixels, width, height, channels, colour, roughness: 0.0 });
+    let surface = SinewSurface { size: 0, normals, uvs, colours, morphs: morph(c), morph_count: c.count(1), materials };
+    c.one(surface)
+}
+
+fn lod_options(c: &mut Caller) -> *const SinewLodOptions {
+    let level = |triangle_count| SinewLevel { triangle_count, ..unsafe { zeroed() } };
+    let levels = c.structs(vec![level(59), level(40)], |c, own| {
+        own.triangle_count = c.code(own.triangle_count as u32) as usize;
+        [own.influences, own.drop_fingers, own.drop_twist, own.drop_face] = [(); 4].map(|()| c.code(0));
+    });
+    let options = SinewLodOptions { size: 0, levels, level_count: c.count(2), split_head: c.code(0) };
+    c.one(options)
+}
+
+fn face_options(c: &mut Caller) -> *const SinewFaceOptions {
     let strengths = c.changed(vec![1.0; 52], |c, own| *own = c.number(*own));
     let options = SinewFaceOptions {
-        morphs: c.one(morph),
+        morphs: morph(c),
         morph_count: c.count(1),
         strengths: c.array(strengths),
         up: c.code(0),
@@ -221,7 +249,7 @@ fn video(c: &mut Caller) -> (*const SinewVideo, *const SinewFollowOptions) {
 }
 
 unsafe fn start(c: &mut Caller, job: *mut SinewJob) -> SinewStatus {
-    let (context, kind, is_rigged) = (c.context, c.any::<u8>() % 15, c.code(0) == 0);
+    let (context, kind, is_rigged) = (c.context, c.any::<u8>() % 18, c.code(0) == 0);
     let body = mesh(c, is_rigged);
     unsafe {
         match kind {
@@ -256,6 +284,9 @@ unsafe fn start(c: &mut Caller, job: *mut SinewJob) -> SinewStatus {
                 let take = b"Timecode,JawOpen\n10:00:00:29,0\n";
                 sinew_capture_start(context, c.array(take.into()), c.count(take.len()), job)
             }
+            14 => sinew_lods_start(context, body, surface(c), lod_options(c), job),
+            15 => sinew_face_open_start(context, body, surface(c), face_options(c), job),
+            16 => sinew_face_find_sealed_start(context, body, surface(c), face_options(c), job),
             _ => {
                 let (posed, count) = c.room(JOINTS.len());
                 let (count, size) = (count.min(JOINTS.len()), size_of::<SinewHumanJoint>());
@@ -294,6 +325,8 @@ pub unsafe fn run(c: &mut Caller) {
         let ((poses, capacity), index, clip) = (c.room(3 * JOINTS.len()), c.below(3), c.one(zeroed()));
         c.worked(sinew_job_get_clip(job, index, poses, capacity));
         c.worked(sinew_job_get_new_clip(job, index, clip));
+        let copy = c.one(zeroed());
+        c.worked(sinew_job_get_copy(job, index, copy));
         let (times, capacity) = c.room(1);
         c.worked(sinew_job_get_capture(job, times, ptr::null_mut(), ptr::null_mut(), capacity, &mut length));
     }

@@ -20,6 +20,7 @@ static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("SINEW
     Ok("csv") => others::capture,
     Ok("edits") => others::edits,
     Ok("camera") => others::camera,
+    Ok("metadata") => others::metadata,
     Ok("checkpoint") => others::checkpoint,
     Ok("blob") => others::blob,
     other => panic!("SINEW_FUZZ_TARGET is {other:?}"),

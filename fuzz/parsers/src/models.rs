@@ -3,7 +3,8 @@
 use std::io::{Cursor, Write};
 
 use glam::{Quat, Vec3};
-use sinew_core::{Joint, Skeleton, Skin};
+use sinew_core::{Joint, Progress, Skeleton, Skin};
+use sinew_derived::Derived;
 use sinew_formats::{Document, Sampling, read_bytes};
 use sinew_morphs::Morph;
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
@@ -32,6 +33,10 @@ pub fn model(name: &str, bytes: &[u8]) {
     skeleton.push(Joint::new("Hips", None, Vec3::Y));
     reads_back(document.with_rig(&skeleton, &skin));
     reads_back(document.with_morphs(&[Morph::new("jawOpen", vec![(0, Vec3::Y)])]));
+
+    reads_back(document.with_copy(&Derived::of(&document.mesh), document.rig.as_ref().map(|rig| &rig.skin), &[]));
+    reads_back(document.to_glb().map(|exported| exported.bytes));
+    accepted(document.to_fbx(&Progress::default()));
 
     let Some(rig) = &document.rig else { return };
     let mut grown = rig.skeleton.clone();

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::{Mat3A, Quat, Vec3};
 use sinew_checkpoint::Checkpoint;
 use sinew_core::{Bone, Frame, Joint, Mesh, Role, Side, Skeleton};
-use sinew_formats::{Capture, Sampling, read_clips};
+use sinew_face::FaceEdits;
+use sinew_formats::{Capture, Sampling, VrmMeta, read_clips};
 use sinew_geometry::Surface;
 use sinew_motion::follow::Camera;
 use sinew_rig::{Draft, Edits};
@@ -34,9 +35,14 @@ pub fn camera(bytes: &[u8]) {
     }
 }
 
+pub fn metadata(bytes: &[u8]) {
+    accepted(VrmMeta::from_json(&String::from_utf8_lossy(bytes)));
+}
+
 pub fn edits(bytes: &[u8]) {
     let Some(edits) = accepted(Edits::from_json(&String::from_utf8_lossy(bytes))) else { return };
     accepted(Edits::from_json(&edits.to_json()));
+    edits.face.iter().for_each(|face| _ = accepted(FaceEdits::from_value(face)));
     let corners = vec![Vec3::ZERO, Vec3::X, Vec3::Y * 2.0, Vec3::Z];
     let mut mesh = Mesh::new(corners, vec![[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]);
     (mesh.parts[0].name, mesh.parts[0].material) = ("Sword".into(), "Feather".into());

@@ -17,6 +17,7 @@ type Watcher = dyn Fn(&Progress, &'static Location<'static>) + Send + Sync;
 #[derive(Default)]
 struct Shared {
     cancelled: AtomicBool,
+    writing: AtomicBool,
     state: Mutex<(f32, &'static str)>,
     watcher: Option<Box<Watcher>>,
 }
@@ -97,7 +98,19 @@ impl Progress {
 
     /// Asks the job to stop at its next check.
     pub fn cancel(&self) {
-        self.shared.cancelled.store(true, Ordering::Relaxed);
+        self.shared.cancelled.store(true, Ordering::SeqCst);
+    }
+
+    /// Comes before a job's first change to any file. Fails once the job is cancelled.
+    #[track_caller]
+    pub fn begin_writing(&self) -> Result<()> {
+        self.shared.writing.store(true, Ordering::SeqCst);
+        if self.shared.cancelled.load(Ordering::SeqCst) { Err(Error::Cancelled) } else { self.check() }
+    }
+
+    /// Whether the job is cancelled and will never change a file, so that nobody has to wait for it to notice.
+    pub fn is_abandoned(&self) -> bool {
+        self.shared.cancelled.load(Ordering::SeqCst) && !self.shared.writing.load(Ordering::SeqCst)
     }
 
     /// The fraction of the whole job that is done, and the current stage.

@@ -50,7 +50,7 @@ impl Face {
         mesh.validate()?;
         edits.validate()?;
         progress.report(0.0, "finding the face")?;
-        let mut net = Net::new(mesh);
+        let mut net = Net::new(mesh, progress)?;
         if !net.pieces.iter().any(|piece| piece.area.is_normal()) {
             return Err(Error::InvalidInput("the mesh has no face: its triangles have no area".into()));
         }

@@ -1,7 +1,7 @@
 //! The welded mesh, cut into pieces, and the view of it from the front of a space.
 
 use glam::{Vec3, vec3};
-use sinew_core::{Bounds, Mesh};
+use sinew_core::{Bounds, Mesh, Progress, Result};
 use sinew_geometry::{Bvh, Closest, DisjointSets, Surface, closest_on_triangle};
 
 use crate::Space;
@@ -38,8 +38,8 @@ pub struct Net {
 }
 
 impl Net {
-    pub fn new(mesh: &Mesh) -> Self {
-        let Surface { points, point_of_vertex, shell_of_point, bounds, .. } = Surface::new(mesh);
+    pub fn new(mesh: &Mesh, progress: &Progress) -> Result<Self> {
+        let Surface { points, point_of_vertex, shell_of_point, bounds, .. } = Surface::try_new(mesh, progress)?;
         let welded = |corners: &[u32; 3]| corners.map(|vertex| point_of_vertex[vertex as usize]);
         let sorted = |corners: &[u32; 3]| {
             let mut nodes = welded(corners);
@@ -49,9 +49,10 @@ impl Net {
         let mut corners = mesh.triangles.clone();
         corners.retain(|corners| sorted(corners).windows(2).all(|pair| pair[0] != pair[1]));
         corners.sort_by_cached_key(sorted);
+        progress.check()?;
         corners.dedup_by_key(|corners| sorted(corners));
         let triangles: Vec<[u32; 3]> = corners.iter().map(welded).collect();
-        let bvh = Bvh::new(&points, &triangles);
+        let bvh = Bvh::try_new(&points, &triangles, progress)?;
         let (piece_of_triangle, pieces) = (Vec::new(), Vec::new());
         let mut net = Self {
             points,
@@ -64,7 +65,7 @@ impl Net {
             bvh,
         };
         net.cut_pieces(|_, _| true, |_, node| shell_of_point[node as usize]);
-        net
+        Ok(net)
     }
 
     /// A copy whose pieces also end where the triangles' labels differ.

@@ -79,7 +79,7 @@ impl Finding {
 }
 
 pub fn find(net: &Net, mesh: &Mesh, clues: &Clues, progress: &Progress) -> Result<Finding> {
-    let mirrors = MirrorSearch::new(&net.points, &net.triangles);
+    let mirrors = MirrorSearch::try_new(&net.points, &net.triangles, progress)?;
     let frames = clues.frame.map_or_else(|| likely_frames(&mirrors), |frame| vec![(frame, 1.0)]);
     let (mut found, patched): (Option<Finding>, _) = (None, std::cell::LazyCell::new(|| patches::cut(net, mesh)));
     for (frame, prior) in frames {

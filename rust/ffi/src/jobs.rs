@@ -73,7 +73,8 @@ impl Job {
     pub(crate) fn cancel(&self) {
         self.progress.cancel();
         let waiting = lock(&self.work).take();
-        if waiting.is_some() {
+        // Some stages are one long call into another library, which cannot be stopped.
+        if waiting.is_some() || self.progress.is_abandoned() {
             self.finish(Err(Error::Cancelled.into()));
         }
     }
@@ -123,7 +124,8 @@ pub extern "C" fn sinew_job_wait(job: SinewJob, milliseconds: u32) -> SinewStatu
     })
 }
 
-/// Asks the job to stop, and returns at once. It ends as `SINEW_STATUS_CANCELLED`, unless it ends otherwise first.
+/// Ends the job as `SINEW_STATUS_CANCELLED`, at once. One that has ended stays as it is, and one that has begun to write
+/// files ends when it next can. The context's next job starts once this one's threads have noticed.
 #[unsafe(no_mangle)]
 pub extern "C" fn sinew_job_cancel(job: SinewJob) -> SinewStatus {
     handles::with_job(job, |job| {
@@ -161,6 +163,32 @@ mod tests {
         let job = Job::new(Box::new(|_| panic!("broken")));
         job.run();
         assert_eq!(status_of(job.output()), SinewStatus::Internal);
+    }
+
+    #[test]
+    fn a_running_job_ends_with_its_cancel_unless_it_is_writing() {
+        for (is_writing, at_once, at_last) in
+            [(false, SinewStatus::Cancelled, SinewStatus::Cancelled), (true, SinewStatus::Pending, SinewStatus::Ok)]
+        {
+            let gate = std::sync::Arc::new(std::sync::Barrier::new(2));
+            let inner = gate.clone();
+            let job = Job::new(Box::new(move |progress| {
+                is_writing.then(|| progress.begin_writing()).transpose()?;
+                inner.wait();
+                inner.wait();
+                assert!(progress.begin_writing().is_err());
+                Ok(Output::default())
+            }));
+            let seen = std::thread::scope(|scope| {
+                scope.spawn(|| job.run());
+                gate.wait();
+                job.cancel();
+                let seen = status_of(job.output());
+                gate.wait();
+                seen
+            });
+            assert_eq!((seen, status_of(job.output())), (at_once, at_last));
+        }
     }
 
     #[test]

@@ -50,7 +50,7 @@ pub fn fit(source: &Source, wedges: &Wedges, kept: &[[u32; 3]], progress: &Progr
         })
     };
     let triangles: Vec<[u32; 3]> = kept.iter().map(|own| own.map(&mut row)).collect();
-    let (bvh, reach) = (Bvh::new(&points, &triangles), 0.02 * wedges.surface.bounds.size());
+    let (bvh, reach) = (Bvh::try_new(&points, &triangles, progress)?, 0.02 * wedges.surface.bounds.size());
     let shell = |corners: &[u32; 3]| wedges.surface.shell_of_point[wedges.get(corners[0]).point as usize];
     let sample = |(corners, shares): (&[u32; 3], Vec3)| {
         let at = corners.map(rest);
@@ -85,6 +85,7 @@ pub fn fit(source: &Source, wedges: &Wedges, kept: &[[u32; 3]], progress: &Progr
 
     let (limits, mut moves) = (limits(source, &points, &triangles), vec![Vec3::ZERO; points.len()]);
     for _ in 0..ROUNDS {
+        progress.check()?;
         let mut pulls = vec![glam::Vec4::ZERO; points.len()];
         for sample in &samples {
             let pull = sample.left(&moves).project_onto_normalized(sample.normal).extend(1.0) * sample.area;

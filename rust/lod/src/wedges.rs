@@ -32,7 +32,7 @@ pub struct Wedges {
 impl Wedges {
     /// Welding is done on `opened`, so that lips which touch at rest stay apart.
     pub fn new(source: &Source, opened: &[Vec3], progress: &Progress) -> Result<Self> {
-        let surface = Surface::new(&Mesh::new(opened.to_vec(), source.mesh.triangles.clone()));
+        let surface = Surface::try_new(&Mesh::new(opened.to_vec(), source.mesh.triangles.clone()), progress)?;
         let (mut all, mut members, mut triangles) = (Vec::new(), Vec::new(), Vec::new());
         let mut known: FxHashMap<(u32, u32, IVec2, IVec3), u32> = FxHashMap::default();
         let mut last = vec![(u32::MAX, 0); opened.len()];

@@ -5,7 +5,7 @@ use sinew_core::{Bone, Error, Frame, Result, Role, Side, Skeleton};
 
 use crate::{
     axes::{anatomical_axes, basis},
-    chains::is_digit,
+    chains::{following, is_digit},
 };
 
 /// A bowed back and sloping shoulders are the character's build, so they stay up to these angles, in degrees.
@@ -27,10 +27,27 @@ impl Humanoid {
     /// Fails, naming the bone, unless the joints' roles include the 15 that every humanoid has.
     pub fn new(skeleton: &Skeleton, frame: Frame) -> Result<Self> {
         skeleton.validate()?;
-        let figure = Figure::new(skeleton)?;
+        let tailed = with_tails(skeleton);
+        let figure = Figure::new(&tailed)?;
         let bones = figure.roles.iter().map(|role| role.and_then(unity_name)).collect();
-        Ok(Self { bones, t_pose: figure.t_pose(frame) })
+        let mut t_pose = figure.t_pose(frame);
+        t_pose.joints.iter_mut().zip(&skeleton.joints).for_each(|(own, given)| own.tail = given.tail.and(own.tail));
+        Ok(Self { bones, t_pose })
     }
+}
+
+/// Other programs store no tails, and a T-pose needs each bone's direction. A last bone carries on from its parent.
+fn with_tails(skeleton: &Skeleton) -> Skeleton {
+    let (joints, mut tailed) = (&skeleton.joints, skeleton.clone());
+    for (index, joint) in tailed.joints.iter_mut().enumerate().filter(|(_, joint)| joint.tail.is_none()) {
+        let by_role = joint.role.and_then(|role| {
+            let after = following(role.bone).iter().map(|&bone| Role { bone, link: 0, ..role });
+            [role.link(role.link.saturating_add(1))].into_iter().chain(after).find_map(|next| skeleton.find(next))
+        });
+        let next = by_role.filter(|&next| next != index).map(|next| joints[next].position);
+        joint.tail = next.or(joint.parent.map(|parent| 2.0 * joint.position - joints[parent].position));
+    }
+    tailed
 }
 
 fn unity_name(role: Role) -> Option<String> {

@@ -15,11 +15,14 @@ pub fn check(mesh: &Mesh, rig: Option<(&Skeleton, &Skin)>, progress: &Progress) 
     validate_mesh(mesh)?;
     let skeleton = rig.map(|(skeleton, skin)| checked(mesh, skeleton, Some(skin))).transpose()?;
     progress.report(0.0, "checking the mesh")?;
-    let faults = sinew_check::check_mesh(mesh);
+    let faults = sinew_check::try_check_mesh(mesh, progress)?;
     progress.report(0.5, "bending the rig")?;
-    let bends = skeleton.zip(rig).map(|(skeleton, (_, skin))| {
-        sinew_check::check_rig(mesh, &skeleton, skin, implied_frame(&skeleton).unwrap_or_default())
-    });
+    let bends = skeleton
+        .zip(rig)
+        .map(|(skeleton, (_, skin))| {
+            sinew_check::try_check_rig(mesh, &skeleton, skin, implied_frame(&skeleton).unwrap_or_default(), progress)
+        })
+        .transpose()?;
     progress.report(1.0, "done")?;
     Ok(CheckReport::new(faults, bends))
 }

@@ -5,7 +5,7 @@ mod topology;
 
 use glam::Vec3;
 use serde::Serialize;
-use sinew_core::Mesh;
+use sinew_core::{Mesh, Progress, Result};
 use sinew_geometry::Surface;
 
 use crate::{Fault, Finding, Place, REPORT_VERSION, finding::worst_first};
@@ -32,20 +32,26 @@ pub struct MeshReport {
 
 /// Examines a mesh. One that fails [`Mesh::validate`] gets a single error.
 pub fn check_mesh(mesh: &Mesh) -> MeshReport {
+    Progress::unstoppable(|progress| try_check_mesh(mesh, progress))
+}
+
+/// As [`check_mesh`], unless it is cancelled.
+pub fn try_check_mesh(mesh: &Mesh, progress: &Progress) -> Result<MeshReport> {
     let (vertices, triangles) = (mesh.positions.len(), mesh.triangles.len());
     let report = MeshReport { version: REPORT_VERSION, vertices, triangles, ..MeshReport::default() };
     if let Err(error) = mesh.validate() {
-        return MeshReport { findings: vec![Finding::new(Fault::Unusable, error.to_string())], ..report };
+        return Ok(MeshReport { findings: vec![Finding::new(Fault::Unusable, error.to_string())], ..report });
     }
-    let welded = Welded::new(mesh);
-    let ((symmetry, shape), topology) = rayon::join(|| shape::examine(&welded), || topology::examine(&welded));
-    MeshReport {
+    let welded = Welded::new(mesh, progress)?;
+    let (shape, topology) = rayon::join(|| shape::examine(&welded, progress), || topology::examine(&welded, progress));
+    let ((symmetry, shape), topology) = (shape?, topology?);
+    Ok(MeshReport {
         shells: welded.surface.shells.iter().filter(|shell| !shell.triangles.is_empty()).count(),
         extent: welded.surface.bounds.extent(),
         symmetry,
         findings: worst_first(shape.into_iter().chain(topology).collect()),
         ..report
-    }
+    })
 }
 
 /// A mesh beside its welded surface, with the way back from one to the other.
@@ -57,13 +63,13 @@ pub(crate) struct Welded<'a> {
 }
 
 impl<'a> Welded<'a> {
-    pub fn new(mesh: &'a Mesh) -> Self {
-        let surface = Surface::new(mesh);
+    pub fn new(mesh: &'a Mesh, progress: &Progress) -> Result<Self> {
+        let surface = Surface::try_new(mesh, progress)?;
         let mut vertex_of_point = vec![0; surface.points.len()];
         for (vertex, &point) in surface.point_of_vertex.iter().enumerate().rev() {
             vertex_of_point[point as usize] = vertex as u32;
         }
-        Self { mesh, surface, vertex_of_point }
+        Ok(Self { mesh, surface, vertex_of_point })
     }
 
     pub fn place_of_point(&self, point: u32) -> Place {

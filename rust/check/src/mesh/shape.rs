@@ -1,7 +1,7 @@
 //! Faults of size, place and form.
 
 use glam::Vec3;
-use sinew_core::Bounds;
+use sinew_core::{Bounds, Progress, Result};
 use sinew_geometry::{Bvh, Shell};
 
 use super::Welded;
@@ -19,13 +19,14 @@ const ORIGIN_TOLERANCE: f32 = 0.08;
 const STRAY_GAP: f32 = 0.1;
 
 /// The mesh's symmetry and its findings.
-pub(super) fn examine(welded: &Welded<'_>) -> (f32, Vec<Finding>) {
+pub(super) fn examine(welded: &Welded<'_>, progress: &Progress) -> Result<(f32, Vec<Finding>)> {
     let (bounds, triangles) = (welded.surface.bounds, welded.mesh.triangles.len());
-    let (symmetry, asymmetric) = symmetry(welded);
+    let (symmetry, asymmetric) =
+        symmetry(welded, &Bvh::try_new(&welded.surface.points, &welded.surface.triangles, progress)?);
     let dense = (triangles > DENSE_TRIANGLES)
         .then(|| Finding::new(Fault::Dense, format!("{triangles} triangles, which is heavy for a game character")));
     let findings = [flat(welded), scale(bounds), origin(bounds), asymmetric, dense];
-    (symmetry, findings.into_iter().chain(shells(welded)).flatten().collect())
+    Ok((symmetry, findings.into_iter().chain(shells(welded)).flatten().collect()))
 }
 
 fn flat(welded: &Welded<'_>) -> Option<Finding> {
@@ -65,10 +66,9 @@ fn origin(bounds: Bounds) -> Option<Finding> {
     Some(Finding::new(Fault::OffOrigin, message).at([Place::at(bounds.centre())]))
 }
 
-fn symmetry(welded: &Welded<'_>) -> (f32, Option<Finding>) {
+fn symmetry(welded: &Welded<'_>, bvh: &Bvh) -> (f32, Option<Finding>) {
     let surface = &welded.surface;
     let samples = welded.spread_triangles(SYMMETRY_SAMPLES);
-    let bvh = Bvh::new(&surface.points, &surface.triangles);
     let unmatched = |(axis, middle): (usize, f32)| -> Vec<usize> {
         let lacks_image = |&triangle: &usize| {
             let mut image = surface.corners(triangle).iter().sum::<Vec3>() / 3.0;

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use rayon::slice::ParallelSliceMut;
+use sinew_core::{Progress, Result};
 use sinew_geometry::{DisjointSets, Surface};
 
 use super::Welded;
@@ -22,13 +23,16 @@ struct HalfEdge {
     reversed: bool,
 }
 
-pub(super) fn examine(welded: &Welded<'_>) -> Vec<Finding> {
+pub(super) fn examine(welded: &Welded<'_>, progress: &Progress) -> Result<Vec<Finding>> {
     let (distinct, copies) = split_copies(&welded.surface);
+    progress.check()?;
     let half_edges = half_edges(&welded.surface, &distinct);
+    progress.check()?;
     let edges = || half_edges.chunk_by(|a, b| a.ends == b.ends);
     let crowded: Vec<u32> = edges().filter(|uses| uses.len() > 2).map(|uses| uses[0].ends[0]).collect();
     let holes = holes(&welded.surface, edges().filter(|uses| uses.len() == 1).map(|uses| uses[0].ends).collect());
     let (flipped, inside_out) = winding(&welded.surface, &distinct, &copies, edges());
+    progress.check()?;
     let (point, triangle) = (|point| welded.place_of_point(point), |triangle| welded.place_of_triangle(triangle));
     let findings = [
         Finding::counted(Fault::Holes, &holes, ["hole or open border", "holes or open borders"], "", point),
@@ -37,7 +41,7 @@ pub(super) fn examine(welded: &Welded<'_>) -> Vec<Finding> {
         Finding::counted(Fault::FlippedFaces, &flipped, TRIANGLES, "facing against the faces around", triangle),
         Finding::counted(Fault::InsideOut, &inside_out, SHELLS, "inside out", triangle),
     ];
-    findings.into_iter().chain(stored_faults(welded)).flatten().collect()
+    Ok(findings.into_iter().chain(stored_faults(welded)).flatten().collect())
 }
 
 /// The faults that welding hides.

@@ -3,7 +3,8 @@
 use glam::Vec3;
 use rayon::prelude::*;
 use serde::Serialize;
-use sinew_core::{Bone, Joint, Role, Side};
+use sinew_core::{Bone, Joint, Progress, Result, Role, Side};
+use sinew_geometry::Bvh;
 
 use super::{Rig, layers::Covered};
 use crate::{Fault, Finding, Place, PoseKind, TestPose, test_poses};
@@ -113,24 +114,28 @@ impl BendMeasure {
     }
 }
 
-pub(super) fn measure(rig: &Rig<'_>) -> Vec<BendMeasure> {
+pub(super) fn measure(rig: &Rig<'_>, progress: &Progress) -> Result<Vec<BendMeasure>> {
     let covered = rig.covered();
     let poses = test_poses(rig.skeleton, rig.frame);
-    let mut measures: Vec<BendMeasure> = poses.par_iter().flat_map_iter(|pose| in_pose(rig, pose, &covered)).collect();
+    let each = poses.par_iter().map(|pose| in_pose(rig, pose, &covered, progress));
+    let mut measures = each.collect::<Result<Vec<_>>>()?.concat();
     measures.sort_by(|a, b| a.test.cmp(&b.test).then(b.badness().total_cmp(&a.badness())));
     measures.dedup_by_key(|measure| measure.test);
-    measures
+    Ok(measures)
 }
 
-fn in_pose(rig: &Rig<'_>, pose: &TestPose, covered: &[Covered]) -> Vec<BendMeasure> {
+fn in_pose(rig: &Rig<'_>, pose: &TestPose, covered: &[Covered], progress: &Progress) -> Result<Vec<BendMeasure>> {
+    progress.check()?;
     let posed = rig.posed(pose);
     let (share, place) = overstretched(rig, &posed);
     let mut measures = vec![BendMeasure::new(BendTest::Stretch, pose.kind, share, place)];
     if !covered.is_empty() && !matches!(pose.kind, PoseKind::Fist | PoseKind::WristTwist | PoseKind::JawOpen) {
-        let (share, place) = rig.pierced(covered, &posed, &rig.skeleton.pose(&pose.turns));
+        let bvh = Bvh::try_new(&posed, &rig.welded.surface.triangles, progress)?;
+        let (share, place) = rig.pierced(covered, (&posed, &bvh), &rig.skeleton.pose(&pose.turns));
         measures.push(BendMeasure::new(BendTest::Pierced, pose.kind, share, place.map(Place::at)));
     }
     for side in Side::BOTH {
+        progress.check()?;
         let limbs = Limbs { rig, posed: &posed, side };
         let found = match pose.kind {
             PoseKind::ElbowsAndKnees => vec![
@@ -146,7 +151,7 @@ fn in_pose(rig: &Rig<'_>, pose: &TestPose, covered: &[Covered]) -> Vec<BendMeasu
             found.map(|(share, joint)| BendMeasure::new(test, pose.kind, share, Some(Place::joint(joint))))
         }));
     }
-    measures
+    Ok(measures)
 }
 
 fn overstretched(rig: &Rig<'_>, posed: &[Vec3]) -> (f32, Option<Place>) {

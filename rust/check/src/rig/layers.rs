@@ -55,8 +55,12 @@ impl Rig<'_> {
     }
 
     /// The share of the whole surface that a pose brings out over its cover, and one such place at rest.
-    pub(super) fn pierced(&self, covered: &[Covered], posed: &[Vec3], matrices: &[Affine3A]) -> (f32, Option<Vec3>) {
-        let bvh = Bvh::new(posed, &self.welded.surface.triangles);
+    pub(super) fn pierced(
+        &self,
+        covered: &[Covered],
+        (posed, bvh): (&[Vec3], &Bvh),
+        matrices: &[Affine3A],
+    ) -> (f32, Option<Vec3>) {
         let is_out = |spot: &&Covered| {
             let outwards = matrices[spot.joint].transform_vector3(spot.outwards);
             let start = self.middle(spot.triangle, posed);

@@ -6,7 +6,7 @@ mod probe;
 mod structure;
 
 use serde::Serialize;
-use sinew_core::{Error, Frame, Mesh, Result, Skeleton, Skin};
+use sinew_core::{Error, Frame, Mesh, Progress, Result, Skeleton, Skin};
 use sinew_geometry::Bvh;
 
 use crate::{Fault, Finding, REPORT_VERSION, Severity, finding::worst_first, is_humanoid, mesh::Welded};
@@ -49,20 +49,31 @@ impl Rig<'_> {
 /// Examines a rig and runs the bend test on it. Joints are found by role, so recognise a foreign
 /// skeleton's roles first. Arrays that do not belong together get a single error.
 pub fn check_rig(mesh: &Mesh, skeleton: &Skeleton, skin: &Skin, frame: Frame) -> RigReport {
+    Progress::unstoppable(|progress| try_check_rig(mesh, skeleton, skin, frame, progress))
+}
+
+/// As [`check_rig`], unless it is cancelled.
+pub fn try_check_rig(
+    mesh: &Mesh,
+    skeleton: &Skeleton,
+    skin: &Skin,
+    frame: Frame,
+    progress: &Progress,
+) -> Result<RigReport> {
     let (joints, humanoid) = (skeleton.joints.len(), is_humanoid(skeleton));
     let report = RigReport { version: REPORT_VERSION, joints, humanoid, ..RigReport::default() };
     if let Err(error) = validate(mesh, skeleton, skin) {
-        return RigReport { findings: vec![Finding::new(Fault::Unusable, error.to_string())], ..report };
+        return Ok(RigReport { findings: vec![Finding::new(Fault::Unusable, error.to_string())], ..report });
     }
-    let welded = Welded::new(mesh);
-    let bvh = Bvh::new(&welded.surface.points, &welded.surface.triangles);
+    let welded = Welded::new(mesh, progress)?;
+    let bvh = Bvh::try_new(&welded.surface.points, &welded.surface.triangles, progress)?;
     let rig = Rig { welded, bvh, skeleton, skin, frame };
     let mut findings = structure::examine(&rig);
     let usable = findings.iter().all(|finding| finding.severity < Severity::Error);
-    let bend = if usable { bend::measure(&rig) } else { Vec::new() };
+    let bend = if usable { bend::measure(&rig, progress)? } else { Vec::new() };
     findings.extend(bend.iter().filter_map(BendMeasure::finding));
     let influences = (0..skin.vertex_count()).map(|vertex| skin.of(vertex).count()).max().unwrap_or(0);
-    RigReport { influences, bend, findings: worst_first(findings), ..report }
+    Ok(RigReport { influences, bend, findings: worst_first(findings), ..report })
 }
 
 fn validate(mesh: &Mesh, skeleton: &Skeleton, skin: &Skin) -> Result<()> {

@@ -25,9 +25,7 @@ fn with_hero() -> Desk {
 
 fn json_of(desk: &Desk, name: &str) -> Value {
     let bytes = desk.bytes(name);
-    if let Some(folder) = std::env::var_os("SINEW_TEST_OUTPUT") {
-        std::fs::write(PathBuf::from(folder).join(format!("export-{name}-{}.glb", bytes.len())), &bytes).unwrap();
-    }
+    desk.keep_for_validator(name);
     serde_json::Deserializer::from_slice(&bytes[20..]).into_iter().next().unwrap().unwrap()
 }
 

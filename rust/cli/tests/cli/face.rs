@@ -10,9 +10,7 @@ fn with_sample() -> Desk {
 }
 
 fn shape_names(desk: &Desk, name: &str) -> Vec<String> {
-    if let Some(folder) = std::env::var_os("SINEW_TEST_OUTPUT") {
-        std::fs::write(PathBuf::from(folder).join(format!("cli-{name}")), desk.bytes(name)).unwrap();
-    }
+    desk.keep_for_validator(name);
     formats::read(desk.path(name)).unwrap().morphs().unwrap().into_iter().map(|morph| morph.name).collect()
 }
 

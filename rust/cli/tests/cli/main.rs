@@ -9,6 +9,10 @@ mod faults;
 mod folder;
 mod models;
 mod motion;
+#[allow(dead_code)]
+#[path = "../../../../tests/painted_bust.rs"]
+mod painted_bust;
+mod remesh;
 mod rig;
 mod skin;
 #[path = "../../../../tests/tiny_models.rs"]
@@ -73,6 +77,14 @@ impl Desk {
 
     fn bytes(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// `.ci/run` gives the Khronos validator what is kept.
+    fn keep_for_validator(&self, name: &str) {
+        if let Some(folder) = std::env::var_os("SINEW_TEST_OUTPUT") {
+            let bytes = self.bytes(name);
+            std::fs::write(PathBuf::from(folder).join(format!("cli-{name}-{}.glb", bytes.len())), bytes).unwrap();
+        }
     }
 
     fn rig_of(&self, name: &str) -> SourceRig {

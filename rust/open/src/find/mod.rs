@@ -69,13 +69,12 @@ impl<'a> Survey<'a> {
         known.edits.validate()?;
         progress.report(0.0, "looking for the face")?;
         let painted = || {
-            let scene =
-                Scene { mesh, paint, surface: Surface::new(mesh), bvh: Bvh::new(&mesh.positions, &mesh.triangles) };
-            let proposal = propose(&scene, known, progress);
-            (scene, proposal)
+            let bvh = Bvh::try_new(&mesh.positions, &mesh.triangles, progress)?;
+            let scene = Scene { mesh, paint, surface: Surface::try_new(mesh, progress)?, bvh };
+            propose(&scene, known, progress).map(|proposal| (scene, proposal))
         };
-        let ((scene, proposal), own) = rayon::join(painted, || Face::find(mesh, known, &progress.span(0.0, 0.0)));
-        let (proposal, own) = (proposal?, own.ok());
+        let (painted, own) = rayon::join(painted, || Face::find(mesh, known, &progress.span(0.0, 0.0)));
+        let ((scene, proposal), own) = (painted?, own.ok());
         progress.report(0.7, "tracing the lids and lips")?;
         let modelled = own.as_ref().map(|face| Proposal {
             eyes: [Landmark::LeftEye, Landmark::RightEye].map(|name| face.landmarks()[name]),

@@ -58,3 +58,16 @@ fn a_creature_is_refused_by_the_bone_that_it_lacks() {
     let message = Humanoid::new(&skeleton, Frame::CANONICAL).unwrap_err().to_string();
     assert!(message.contains("left_upper_arm"), "{message}");
 }
+
+#[test]
+fn a_rig_without_tails_gets_the_same_t_pose() {
+    for preset in [Preset::Human, Preset::HumanArmsDown] {
+        let mut rest = finished(draft(preset), plain(Convention::Mixamo));
+        let wanted = Humanoid::new(&rest, Frame::CANONICAL).unwrap().t_pose;
+        rest.joints.iter_mut().for_each(|joint| joint.tail = None);
+        let posed = Humanoid::new(&rest, Frame::CANONICAL).unwrap().t_pose;
+        for (own, wanted) in posed.joints.iter().zip(&wanted.joints) {
+            assert!(own.position.distance(wanted.position) < 0.01 && own.tail.is_none(), "{preset:?}: {}", own.name);
+        }
+    }
+}

@@ -69,7 +69,7 @@ pub fn bake(job: &BakeJob, progress: &Progress) -> Result<BakeReport> {
     let baked = crate::bake(&document.mesh, &rig.skeleton, &rig.skin, &seeds, &options, &progress.span(0.01, 0.99));
     let baked = baked.map_err(about(&job.input))?;
     let bytes = baked.to_bytes();
-    outputs.write(&bytes, &[])?;
+    outputs.write(&bytes, &[], progress)?;
     finished(progress)?;
     Ok(BakeReport {
         version: VERSION,

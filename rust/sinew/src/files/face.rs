@@ -181,7 +181,7 @@ pub fn preview_face(job: &FacePreviewJob, progress: &Progress) -> Result<Vec<Str
         }),
         None => Ok(crate::preview_face(&loaded.model().head(), &job.view, &options, &picture, &drawing)?.to_png()),
     });
-    outputs.write(&[], &png.map_err(about(input))?)?;
+    outputs.write(&[], &png.map_err(about(input))?, progress)?;
     finished(progress)?;
     Ok(capture.map(|(capture, _)| capture.warnings).unwrap_or_default())
 }

@@ -76,7 +76,7 @@ pub fn preview(input: &Path, output: &Path, options: &PreviewOptions, progress: 
     let image = face::sheet(&document, &options, &drawing).transpose();
     let image =
         image.unwrap_or_else(|| crate::preview(&document.mesh, rig, None, &options, &drawing)).map_err(about(input))?;
-    outputs.write(&[], &image.to_png())?;
+    outputs.write(&[], &image.to_png(), progress)?;
     finished(progress)
 }
 

@@ -90,6 +90,7 @@ impl<'a> Outputs<'a> {
         let mut converted = converted.collect::<Result<Vec<_>>>()?;
         let files = models.iter().zip(&converted);
         let files = files.map(|(&(path, glb), own)| (path, own.as_ref().map_or(glb, |own| &own.bytes)));
+        progress.begin_writing()?;
         write_together(&Vec::from_iter(self.picture.map(|path| (path, picture)).into_iter().chain(files)))?;
         // The levels would only repeat the model's.
         Ok(converted.pop().flatten().map_or_else(Vec::new, |own| own.warnings))
@@ -105,7 +106,8 @@ impl<'a> Outputs<'a> {
     }
 
     /// Writes finished bytes.
-    pub fn write(&self, model: &[u8], picture: &[u8]) -> Result<()> {
+    pub fn write(&self, model: &[u8], picture: &[u8], progress: &Progress) -> Result<()> {
+        progress.begin_writing()?;
         let files = [(self.picture, picture), (self.model, model)];
         write_together(&Vec::from_iter(files.into_iter().filter_map(|(path, bytes)| Some((path?, bytes)))))
     }

@@ -38,7 +38,7 @@ pub fn play(job: &PlayJob, progress: &Progress) -> Result<Vec<String>> {
         let actor = Actor::new(&document.mesh, &rig.skeleton, &rig.skin);
         draw(&actor, &chosen, job.animate, &job.picture, &mut warnings, &progress.span(0.1, 0.98))
     });
-    outputs.write(&[], &png.map_err(about(&job.input))?)?;
+    outputs.write(&[], &png.map_err(about(&job.input))?, progress)?;
     finished(progress).map(|()| warnings)
 }
 
@@ -132,6 +132,6 @@ pub fn first_frame(job: &FirstFrameJob, progress: &Progress) -> Result<Vec<Strin
     };
     let (camera, image) = draw().map_err(about(Path::new(&job.input)))?;
     let json = serde_json::to_vec_pretty(&camera).map_err(|error| Error::Io(error.to_string()))?;
-    outputs.write(&json, &image.to_png())?;
+    outputs.write(&json, &image.to_png(), progress)?;
     finished(progress).map(|()| warnings)
 }

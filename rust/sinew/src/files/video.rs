@@ -13,6 +13,9 @@ use sinew_motion::follow::{Camera, Video};
 
 use super::{about, read_text};
 
+/// ffmpeg's readers of files that hold their own frames.
+const CONTAINERS: &str = "mov,matroska,avi,asf,flv,ogg,mpeg,mpegts,mxf,ivf,yuv4mpegpipe,h264,hevc,gif,apng";
+
 /// Where a video comes from.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -81,10 +84,11 @@ impl VideoSource {
 
     fn decode(&self, progress: &Progress) -> Result<Video> {
         let program = self.ffmpeg.as_deref().unwrap_or(Path::new("ffmpeg"));
-        // So that no name is taken for an option or an address, and no playlist reaches the network.
+        // So that no name is taken for an option or an address, and no playlist reaches the network or another file.
         let input: OsString = ["file:".as_ref(), self.path.as_os_str()].into_iter().collect();
         let mut command = Command::new(program);
-        command.args(["-nostdin", "-loglevel", "error", "-protocol_whitelist", "file", "-i"]).arg(input);
+        command.args(["-nostdin", "-loglevel", "error", "-protocol_whitelist", "file"]);
+        command.args(["-format_whitelist", CONTAINERS, "-i"]).arg(input);
         command.args(["-an", "-vf", "scale=iw*sar:ih,setsar=1", "-pix_fmt", "yuv444p", "-f", "yuv4mpegpipe", "-"]);
         let started = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let mut child = started.map_err(|error| match error.kind() {

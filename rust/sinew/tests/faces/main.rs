@@ -3,6 +3,9 @@
 #[allow(dead_code)]
 #[path = "../../../face/tests/face/heads.rs"]
 mod heads;
+mod open;
+#[path = "../../../../tests/painted_bust.rs"]
+mod painted_bust;
 mod real;
 mod reuse;
 mod shapes;

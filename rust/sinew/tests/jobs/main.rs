@@ -7,6 +7,7 @@ mod frames;
 mod gaits;
 mod kept;
 mod learned;
+mod levels;
 mod networks;
 mod real;
 mod retargeting;

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3};
 use sinew_core::{Bone, Error, Frame, JointKind, Mesh, Progress, Result, Role, Side, Skeleton, Skin};
 use sinew_formats::{Avatar, Document, Stance};
-use sinew_rig::{Humanoid, following, implied_frame, is_cloth};
+use sinew_rig::{Humanoid, implied_frame, is_cloth};
 
 use super::springs;
 use crate::skinning::with_roles;
@@ -63,23 +63,9 @@ fn facing(skeleton: &Skeleton) -> Frame {
     }
 }
 
-/// Other programs store no tails, and a T-pose needs each bone's direction. A last bone carries on from its parent.
-fn with_tails(skeleton: &Skeleton) -> Skeleton {
-    let (joints, mut tailed) = (&skeleton.joints, skeleton.clone());
-    for (index, joint) in tailed.joints.iter_mut().enumerate().filter(|(_, joint)| joint.tail.is_none()) {
-        let by_role = joint.role.and_then(|role| {
-            let after = following(role.bone).iter().map(|&bone| Role { bone, link: 0, ..role });
-            [role.link(role.link.saturating_add(1))].into_iter().chain(after).find_map(|next| skeleton.find(next))
-        });
-        let next = by_role.filter(|&next| next != index).map(|next| joints[next].position);
-        joint.tail = next.or(joint.parent.map(|parent| 2.0 * joint.position - joints[parent].position));
-    }
-    tailed
-}
-
 /// The stance, and the character's height in it.
 fn stance(mesh: &Mesh, skeleton: &Skeleton, skin: &Skin, frame: Frame) -> Result<(Stance, f32)> {
-    let Humanoid { bones, mut t_pose, .. } = Humanoid::new(&with_tails(skeleton), frame).map_err(|cause| {
+    let Humanoid { bones, mut t_pose, .. } = Humanoid::new(skeleton, frame).map_err(|cause| {
         Error::InvalidInput(format!(
             "only a humanoid can be a VRM, and {cause}. Write GLB or FBX, or rig it afresh with --plan biped"
         ))

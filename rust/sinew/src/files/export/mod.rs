@@ -148,7 +148,7 @@ pub fn export(job: &ExportJob, progress: &Progress) -> Result<ExportReport> {
     let document = read_for(&outputs, &job.input, progress)?;
     let converting = progress.span(0.1, 0.95);
     let exported = convert(&document, &job.output, outputs.settings(), &converting).map_err(about(&job.input))?;
-    outputs.write(&exported.bytes, &[])?;
+    outputs.write(&exported.bytes, &[], progress)?;
     finished(progress)?;
     Ok(ExportReport {
         version: VERSION,

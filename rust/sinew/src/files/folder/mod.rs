@@ -93,6 +93,7 @@ pub fn rig_folder(job: &FolderJob, progress: &Progress) -> Result<FolderReport> 
     progress.report(0.0, "looking for models")?;
     let settings = Settings::of(&job.template, progress)?;
     let found = walk::find(input, output, job.format, progress)?;
+    progress.begin_writing()?;
     let folder = Folder { job, settings, cache: Cache::open(output)? };
 
     let costs: Vec<u64> = found.models.iter().map(|model| budget::to_read(model.bytes)).collect();

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use image::{ExtendedColorType, codecs::jpeg::JpegEncoder};
-use sinew_check::{BendMeasure, BendTest, Fault, Finding, RigReport, Severity, check_rig, test_poses};
+use sinew_check::{BendMeasure, BendTest, Fault, Finding, RigReport, Severity, test_poses, try_check_rig};
 use sinew_core::{Error, Frame, Mesh, Progress, Result, Skeleton, Skin};
 use sinew_preview::{Camera, Image, Tile, weight_colours};
 use sinew_rig::implied_frame;
@@ -27,7 +27,7 @@ pub(super) fn review(
     let space = Space::around(&document.mesh)?;
     let skeleton = space.skeleton(&checked(&document.mesh, &written.skeleton, Some(&written.skin))?);
     let (mesh, frame) = (space.mesh(&document.mesh), implied_frame(&skeleton).unwrap_or(report.frame));
-    let check = check_rig(&mesh, &skeleton, &written.skin, frame);
+    let check = try_check_rig(&mesh, &skeleton, &written.skin, frame, progress)?;
     progress.report(1.0, "drawing")?;
     let picture = jpeg(&strip((&mesh, &skeleton, &written.skin), frame, &check))?;
 
