@@ -1539,7 +1539,8 @@ SinewStatus sinew_job_poll(struct SinewJob job, struct SinewProgress *progress);
 // Returns how the job ended, or `SINEW_STATUS_PENDING` if it has not within the time.
 SinewStatus sinew_job_wait(struct SinewJob job, uint32_t milliseconds);
 
-// Asks the job to stop, and returns at once. It ends as `SINEW_STATUS_CANCELLED`, unless it ends otherwise first.
+// Ends the job as `SINEW_STATUS_CANCELLED`, at once. One that has ended stays as it is, and one that has begun to write
+// files ends when it next can. The context's next job starts once this one's threads have noticed.
 SinewStatus sinew_job_cancel(struct SinewJob job);
 
 // Frees the job and its result. One that has not finished is cancelled, without waiting for it to stop.

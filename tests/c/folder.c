@@ -28,9 +28,34 @@ static void expect_report(SinewContext context, const SinewFolderOptions *option
     CHECK(strstr(text, "empty.fbx: ") == text);
 }
 
+static void test_steps(SinewContext context) {
+    const SinewFiles files = {sizeof files, "assets", "moving"};
+    const SinewFolderOptions folder = {sizeof folder, 0, SINEW_MODEL_FORMAT_FBX};
+    const SinewLevel level = {sizeof level, 1000};
+    const SinewLodOptions lods = {sizeof lods, &level, 1};
+    const SinewGaitOptions gaits = {sizeof gaits};
+    SinewRigSteps steps = {sizeof steps, NULL, &gaits, &lods};
+    SinewExportOptions vrm;
+    SinewRigOptions rig;
+    SinewJob job;
+    char text[8000];
+    MUST(sinew.rig_options_default(&rig, sizeof rig));
+    rig.method = SINEW_METHOD_GEOMETRIC, rig.steps = &steps;
+    MUST(sinew.rig_folder_start(context, &files, &rig, &folder, &job));
+    MUST(sinew.job_wait(job, SINEW_FOREVER));
+    MUST(sinew.job_get_report(job, text, sizeof text, NULL));
+    CHECK(strstr(text, "\"bar.fbx\"") && strstr(text, "\"bar_LOD1.fbx\""));
+
+    MUST(sinew.export_options_default(&vrm, sizeof vrm));
+    vrm.height = 1.5f, steps.vrm = &vrm;
+    MUST(sinew.rig_folder_start(context, &files, &rig, &folder, &job));
+    EXPECT(INVALID_ARGUMENT, sinew.job_wait(job, SINEW_FOREVER));
+    CHECK(context_says(context, "options for a VRM"));
+}
+
 void test_folder(void) {
     SinewContext context = open_context(&UNREAL, 2);
-    SinewFolderOptions options = {sizeof options, 1 << 20, SINEW_FOLDER_FORMAT_GLB, 1};
+    SinewFolderOptions options = {sizeof options, 1 << 20, SINEW_MODEL_FORMAT_GLB, 1};
     SinewFiles files = {sizeof files, "assets", "assets"};
     SinewJob job;
     mkdir("assets", 0777);
@@ -39,6 +64,7 @@ void test_folder(void) {
                           "f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 3 7 8 4\nf 1 5 7 3\nf 2 4 8 6\n");
     expect_report(context, &options, "\"rigged\": 1");
     expect_report(context, NULL, "\"up_to_date\": 1");
+    test_steps(context);
 
     MUST(sinew.rig_folder_start(context, &files, NULL, NULL, &job));
     EXPECT(INVALID_ARGUMENT, sinew.job_wait(job, SINEW_FOREVER));

@@ -34,7 +34,11 @@ pub fn model(name: &str, bytes: &[u8]) {
     reads_back(document.with_rig(&skeleton, &skin));
     reads_back(document.with_morphs(&[Morph::new("jawOpen", vec![(0, Vec3::Y)])]));
 
-    reads_back(document.with_copy(&Derived::of(&document.mesh), document.rig.as_ref().map(|rig| &rig.skin), &[]));
+    // A mesh with no triangles gains one, since it may not be empty.
+    let copy = document.with_copy(&Derived::of(&document.mesh), document.rig.as_ref().map(|rig| &rig.skin), &[]);
+    if let Some(written) = accepted(copy) {
+        assert!(read_bytes("copy.glb", written).unwrap().mesh.triangles.len() >= document.mesh.triangles.len());
+    }
     reads_back(document.to_glb().map(|exported| exported.bytes));
     accepted(document.to_fbx(&Progress::default()));
 

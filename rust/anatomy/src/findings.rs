@@ -71,7 +71,7 @@ impl Findings {
                 streamlined(view, tall, finned) * (1.0 - standing) * (1.0 - serpent) * (1.0 - 0.6 * wings)
             }
             BodyPlan::Serpent => serpent,
-            BodyPlan::Other => ENOUGH.max(0.6 * legless * (1.0 - wings)),
+            _ => ENOUGH.max(0.6 * legless * (1.0 - wings)),
         });
         Self { legs, arms, lone_arms, standing, tall, legless, robed, plans }
     }

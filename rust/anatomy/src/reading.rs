@@ -70,7 +70,7 @@ pub(crate) fn leg_pairs(plan: BodyPlan) -> usize {
         BodyPlan::Quadruped => 2,
         BodyPlan::Hexapod => 3,
         BodyPlan::Octopod => 4,
-        BodyPlan::Avian | BodyPlan::Aquatic | BodyPlan::Serpent | BodyPlan::Other => 0,
+        _ => 0,
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
 use sinew::{
-    Axis, DeviceChoice, FaceCheck, FaceOptions, FaceReport, FaceView, Shape, Source,
+    Axis, DeviceChoice, FaceCheck, FaceOptions, FaceReport, FaceView, Shape, ShapeSource,
     files::{FaceJob, FacePreviewJob},
 };
 
@@ -185,11 +185,11 @@ pub fn summary(report: &FaceReport) -> Vec<String> {
     let mouth = if report.mouth == "lips" { "lips that part".into() } else { format!("a {} mouth", report.mouth) };
     let of = |source| report.shapes.iter().filter(move |shape| shape.source == source);
     let sources = [
-        (Source::Generated, "generated"),
-        (Source::Reused, "reused"),
-        (Source::Kept, "kept"),
-        (Source::Mixed, "mixed"),
-        (Source::Empty, "empty"),
+        (ShapeSource::Generated, "generated"),
+        (ShapeSource::Reused, "reused"),
+        (ShapeSource::Kept, "kept"),
+        (ShapeSource::Mixed, "mixed"),
+        (ShapeSource::Empty, "empty"),
     ];
     let counts = sources.map(|(source, word)| (of(source).count(), word)).into_iter().filter(|count| count.0 > 0);
     let counts: Vec<String> = counts.map(|(count, word)| format!("{count} {word}")).collect();
@@ -197,7 +197,7 @@ pub fn summary(report: &FaceReport) -> Vec<String> {
     let opened = report.opened.iter().flat_map(|own| [(own.eyes, "the eyes"), (own.mouth, "the mouth")]);
     let opened: Vec<&str> = opened.filter(|own| own.0).map(|own| own.1).collect();
     lines.splice(0..0, (!opened.is_empty()).then(|| format!("  opened    {}", opened.join(" and "))));
-    let mut used: Vec<&str> = of(Source::Reused).flat_map(|shape| &shape.from).map(String::as_str).collect();
+    let mut used: Vec<&str> = of(ShapeSource::Reused).flat_map(|shape| &shape.from).map(String::as_str).collect();
     used.sort_unstable();
     used.dedup();
     lines.extend((!used.is_empty()).then(|| format!("  reused    {}", used.join(", "))));

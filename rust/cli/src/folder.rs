@@ -1,7 +1,7 @@
 //! `sinew rig` on a folder.
 
 use clap::Args;
-use sinew::files::{self, FolderCounts, FolderFormat, FolderJob, FolderReport, FolderStatus, RigJob};
+use sinew::files::{self, FolderCounts, FolderJob, FolderReport, FolderStatus, ModelFormat, RigJob};
 
 use crate::{
     Outcome,
@@ -17,8 +17,8 @@ const UNITS: [(&str, u32); 3] = [("m", 20), ("g", 30), ("t", 40)];
 #[command(next_help_heading = "Folders")]
 pub struct FolderArgs {
     /// What a folder's rigs are written as [default: glb]
-    #[arg(long, ignore_case = true, value_parser = named(FolderFormat::ALL, FolderFormat::extension))]
-    format: Option<FolderFormat>,
+    #[arg(long, ignore_case = true, value_parser = named(ModelFormat::ALL, ModelFormat::extension))]
+    format: Option<ModelFormat>,
     /// The memory that the models in hand may need together, such as 800M or 16G [default: 4G]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     memory: Option<u64>,

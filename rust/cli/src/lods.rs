@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use sinew::{Error, Level, LodOptions, LodReport, MAX_INFLUENCES, files::LodJob};
+use sinew::{Error, LodLevel, LodOptions, LodReport, MAX_INFLUENCES, files::LodJob};
 
 use crate::{args::count, summary::counted};
 
@@ -38,9 +38,9 @@ impl LevelArgs {
         }
         let level = |(&triangles, number): (&usize, usize)| {
             let (mut level, is_from) =
-                (Level::new(triangles), |first: Option<usize>| first.is_some_and(|first| first <= number));
+                (LodLevel::new(triangles), |first: Option<usize>| first.is_some_and(|first| first <= number));
             level.influences = self.lod_influences.get(number - 1).or(self.lod_influences.last()).copied();
-            [level.drops_fingers, level.drops_twist, level.drops_face] =
+            [level.drop_fingers, level.drop_twist, level.drop_face] =
                 [self.drop_fingers, self.drop_twist, self.drop_face].map(is_from);
             level
         };

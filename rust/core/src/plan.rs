@@ -7,6 +7,7 @@ use crate::Error;
 /// How a body is laid out. Wings, tails and long necks are added to any plan that has them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum BodyPlan {
     /// Two legs: people, and dinosaurs that walk on two.
     Biped,

@@ -44,11 +44,13 @@ impl Default for Progress {
 
 impl Progress {
     /// One that calls `watcher` before each check, on the thread that checks and with the check's place in the source.
+    #[doc(hidden)]
     pub fn watched(watcher: impl Fn(&Self, &'static Location<'static>) + Send + Sync + 'static) -> Self {
         Self { shared: Arc::new(Shared { watcher: Some(Box::new(watcher)), ..Shared::default() }), ..Self::default() }
     }
 
     /// Runs work that can fail only by being cancelled, where nothing can cancel it.
+    #[doc(hidden)]
     pub fn unstoppable<T>(work: impl FnOnce(&Self) -> Result<T>) -> T {
         work(&Self::default()).expect("nothing else holds its progress")
     }
@@ -80,12 +82,14 @@ impl Progress {
     /// Checks now and then, in a loop whose steps take a few microseconds or less.
     #[inline]
     #[track_caller]
+    #[doc(hidden)]
     pub fn tick(&self, step: usize) -> Result<()> {
         if step.is_multiple_of(TICK_STEPS) { self.check() } else { Ok(()) }
     }
 
     /// Maps many items with a quick function, and checks on the way.
     #[track_caller]
+    #[doc(hidden)]
     pub fn map<T, U>(&self, items: impl IntoIterator<Item = T>, mut make: impl FnMut(T) -> U) -> Result<Vec<U>> {
         let mut items = items.into_iter().peekable();
         let mut made = Vec::with_capacity(items.size_hint().0);
@@ -103,12 +107,14 @@ impl Progress {
 
     /// Comes before a job's first change to any file. Fails once the job is cancelled.
     #[track_caller]
+    #[doc(hidden)]
     pub fn begin_writing(&self) -> Result<()> {
         self.shared.writing.store(true, Ordering::SeqCst);
         if self.shared.cancelled.load(Ordering::SeqCst) { Err(Error::Cancelled) } else { self.check() }
     }
 
     /// Whether the job is cancelled and will never change a file, so that nobody has to wait for it to notice.
+    #[doc(hidden)]
     pub fn is_abandoned(&self) -> bool {
         self.shared.cancelled.load(Ordering::SeqCst) && !self.shared.writing.load(Ordering::SeqCst)
     }

@@ -6,6 +6,7 @@ use crate::{Error, Result, Role};
 /// What drives a joint.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum JointKind {
     /// Animation.
     #[default]

@@ -73,7 +73,8 @@ pub unsafe extern "C" fn sinew_export_options_default(options: *mut SinewExportO
 }
 
 /// Starts what `sinew export` does. The job writes `files->output` as a VRM, an FBX or a plain GLB, by its extension,
-/// and gives a report. The other jobs on files write those formats too, with the default options.
+/// and gives a report. The other jobs on files write those formats too, with the default options
+/// unless a rig job's `steps` has others.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_export_file_start(
     context: SinewContext,

@@ -14,7 +14,7 @@ use crate::{
 #[repr(u32)]
 #[derive(Clone, Copy)]
 #[allow(missing_docs)]
-pub enum SinewFolderFormat {
+pub enum SinewModelFormat {
     Glb = 0,
     Vrm = 1,
     Fbx = 2,
@@ -28,7 +28,7 @@ pub struct SinewFolderOptions {
     pub size: usize,
     /// The bytes that the models in hand may be estimated to need. One that needs more is rigged alone. Zero is 4 GiB.
     pub memory: u64,
-    /// A `SinewFolderFormat`.
+    /// A `SinewModelFormat`.
     pub format: u32,
     /// Whether models that are up to date are rigged again.
     pub force: u32,

@@ -156,6 +156,30 @@ pub struct SinewRigOptions {
     /// A `SinewMethod` for the weights. The default follows `method`, but takes Sinew's own weights, with a warning,
     /// where Puppeteer's skin model is absent.
     pub skin_method: u32,
+    /// What a job on a file or a folder does after rigging. Optional. On arrays, each of those is a job of its own.
+    pub steps: *const SinewRigSteps,
+}
+
+/// The further steps of `sinew rig`. Each is taken if its options are not null. Start it as `{sizeof it}`.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct SinewRigSteps {
+    /// `sizeof` this struct.
+    pub size: usize,
+    /// The 52 shapes.
+    pub face: *const crate::face::SinewFaceOptions,
+    /// An idle and gaits. They take the rig's `up` and `forward`.
+    pub gaits: *const crate::motion::SinewGaitOptions,
+    /// Levels of detail, in files beside the output.
+    pub lods: *const crate::remesh::SinewLodOptions,
+    /// How a VRM is written, if not by default.
+    pub vrm: *const crate::export::SinewExportOptions,
+    /// Nonzero to open a painted face for its shapes.
+    pub open_face: u32,
+}
+
+unsafe impl Growable for SinewRigSteps {
+    const NAME: &'static str = "SinewRigSteps";
 }
 
 unsafe impl Growable for SinewRigOptions {

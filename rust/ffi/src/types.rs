@@ -168,7 +168,7 @@ pub struct SinewFiles {
     pub output: *const c_char,
     /// Rig, skin and face: a PNG sheet to write as well. Optional.
     pub preview: *const c_char,
-    /// Rig, skin and face: an edits file, in place of the options' `edits`. Optional.
+    /// Rig, skin, face and check: an edits file, in place of the options' `edits`. Optional.
     pub edits: *const c_char,
     /// Rig: a file that holds the studio's skeleton, in place of the options' `skeleton`. Optional.
     pub skeleton: *const c_char,

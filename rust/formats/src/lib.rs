@@ -28,10 +28,10 @@ pub use animation::Sampling;
 pub use build::write_glb;
 pub use capture::Capture;
 pub use document::{AxisHints, Document, Format, SourceRig, SourceSpring};
-pub use export::{
-    Avatar, AvatarCollider, AvatarSpring, Exported, Stance, Toon, VrmContents, VrmMeta, VrmOptions, VrmVersion,
-    is_unfinished_vrm,
-};
+#[doc(hidden)]
+pub use export::{Avatar, AvatarCollider, AvatarSpring, Stance, VrmOptions, is_unfinished_vrm};
+pub use export::{Exported, Toon, VrmContents, VrmMeta, VrmVersion};
+#[doc(hidden)]
 pub use output::{write_atomically, write_together};
 pub use paint::Paint;
 pub use read::{Reader, read, read_bytes, read_clips, read_skeleton};

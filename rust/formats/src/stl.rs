@@ -63,6 +63,9 @@ fn from_text(text: &str, progress: &Progress) -> Result<Vec<(String, Vec<Vec3>)>
         let Some(keyword) = words.next() else { continue };
         let is = |word: &str| keyword.eq_ignore_ascii_case(word);
         match solids.last_mut() {
+            Some((_, corners)) if corners.len() % 3 != 0 && ["endloop", "endsolid", "solid"].into_iter().any(is) => {
+                return Err(invalid(format!("facet {} does not have three vertices", total / 3)));
+            }
             _ if is("solid") => {
                 solids.push((words.collect::<Vec<_>>().join(" "), Vec::new()));
                 closed = false;
@@ -77,9 +80,6 @@ fn from_text(text: &str, progress: &Progress) -> Result<Vec<(String, Vec<Vec3>)>
                 total += 1;
                 progress.tick(total)?;
                 check_counts(total, total / 3)?;
-            }
-            Some((_, corners)) if is("endloop") && corners.len() % 3 != 0 => {
-                return Err(invalid(format!("facet {} does not have three vertices", total / 3)));
             }
             Some(_) => closed |= is("endsolid"),
         }

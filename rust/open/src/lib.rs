@@ -7,7 +7,9 @@ mod build;
 mod find;
 mod outline;
 mod plate;
+mod recall;
 mod shot;
 
 pub use build::Opened;
 pub use find::{Contours, Survey};
+pub use recall::recall;

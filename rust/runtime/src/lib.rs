@@ -5,6 +5,7 @@
 
 mod blob;
 mod controls;
+#[doc(hidden)]
 pub mod convex;
 mod drivers;
 mod field;
@@ -18,9 +19,11 @@ mod springs;
 pub use blob::Baked;
 pub use controls::{Controls, JointControl, Pin};
 pub use drivers::Driver;
+#[doc(hidden)]
 pub use field::{Field, Head, Layer, softplus};
 pub use instance::{Character, Instance, Status, Step};
 pub use rig::{Limit, Rig, RigJoint};
+#[doc(hidden)]
 pub use shapes::{Allowance, Crease, Extremity, Hull, Link, Shapes, SkinnedPoint};
 pub use sinew_core::Transform;
 pub use springs::{Collider, Spring, SpringSettings, Springs, VrmSpring};

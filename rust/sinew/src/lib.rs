@@ -2,6 +2,8 @@
 //!
 //! The functions here take arrays, and those in [`files`] take paths. Each checks its input, reports to a
 //! [`Progress`] and stops when that is cancelled, and gives the same bytes on any number of threads.
+//!
+//! What these pages show stays in later releases. Items that are hidden from them are shared only with Sinew's own crates.
 
 mod animating;
 mod baking;
@@ -24,20 +26,25 @@ pub use animating::{Actor, Animated, FitReport, MotionClipReport, MotionReport, 
 pub use baking::{BakeOptions, bake};
 pub use face::{
     FaceOptions, FaceReport, FaceShapes, FaceView, Head, LandmarkReport, OpenFace, PartReport, SealedReport,
-    ShapeReport, Source, check_face, face, find_sealed, open_face, play_capture, preview_face, preview_painted,
+    ShapeReport, ShapeSource, check_face, face, find_sealed, open_face, play_capture, preview_face, preview_painted,
 };
 pub use glam;
 pub use inspect::{check, preview};
-pub use lods::{Level, LevelReport, LodOptions, LodReport, Lods, lods};
+pub use lods::{LevelReport, LodLevel, LodOptions, LodReport, Lods, lods};
 pub use method::Method;
 pub use model::{Model, Remeshed};
 pub use options::{NetworkOptions, RigOptions, SkinOptions};
 pub use report::{ChainReport, CheckReport, Fingers, JointReport, Report, SkinReport};
 pub use rigging::{Rig, extend_rig, rig};
 pub use sinew_check::{self as checks, FaceCheck, MeshReport, RigReport};
-pub use sinew_collision::{self as collision, Repair, Training, TruthOptions};
+#[doc(hidden)]
+pub use sinew_collision as collision;
+pub use sinew_collision::{Repair, Training, TruthOptions};
 pub use sinew_compute::{DeviceChoice, DeviceReport, Precision};
-pub use sinew_core::*;
+pub use sinew_core::{
+    Axis, BodyPlan, Bone, Bounds, Clip, Error, Frame, Joint, JointKind, MAX_INFLUENCES, Mesh, Part, Progress, Result,
+    Role, Side, Skeleton, Skin, Transform,
+};
 pub use sinew_derived as derived;
 pub use sinew_face::{FaceEdits, Landmark, PartKind, Selector};
 pub use sinew_formats::{self as formats, Capture};

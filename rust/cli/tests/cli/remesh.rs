@@ -31,6 +31,7 @@ fn levels_are_written_in_the_outputs_format() {
     desk.succeed("lods rigged.glb -o hero.vrm --lods 2000");
     assert!(desk.bytes("hero_LOD1.fbx").starts_with(b"Kaydara FBX Binary"));
     assert!(document(&desk, "hero_LOD1.vrm").has_humanoid());
+    assert_eq!(desk.rig_of("hero_LOD1.vrm").skeleton, desk.rig_of("hero.vrm").skeleton);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The export job.
 
 use engine::{
-    files::{self, ExportJob},
+    files::{self, ExportJob, ExportOptions},
     formats::{Toon, VrmMeta, VrmVersion},
 };
 
@@ -17,14 +17,12 @@ use crate::{
 
 const VERSIONS: [Option<VrmVersion>; 3] = [None, Some(VrmVersion::Zero), Some(VrmVersion::One)];
 
-pub(super) unsafe fn file(files: *const SinewFiles, options: *const SinewExportOptions) -> Result<Work> {
-    let (mut paths, source) = unsafe { (Paths::read(files)?, memory::read_or_default(options)?) };
-    let mut job = ExportJob::new(paths.require("input")?, paths.require("output")?);
-    paths.refuse_the_rest()?;
+pub(super) unsafe fn options(source: *const SinewExportOptions) -> Result<ExportOptions> {
+    let source = unsafe { memory::read_or_default(source) }?;
     if source.reserved != 0 {
         return Err(Failure::argument("SinewExportOptions.reserved has to be zero"));
     }
-    let (options, mut toon) = (&mut job.options, Toon::default());
+    let (mut options, mut toon) = (ExportOptions::default(), Toon::default());
     (toon.enabled, toon.shade, toon.outline) = (source.no_toon == 0, source.shade, source.outline);
     toon.validate()?;
     options.toon = (toon != Toon::default()).then_some(toon);
@@ -34,6 +32,14 @@ pub(super) unsafe fn file(files: *const SinewFiles, options: *const SinewExportO
     if let Some(meta) = unsafe { memory::read_text(source.meta, "meta") }? {
         options.meta = VrmMeta::from_json(&meta)?;
     }
+    Ok(options)
+}
+
+pub(super) unsafe fn file(files: *const SinewFiles, source: *const SinewExportOptions) -> Result<Work> {
+    let mut paths = unsafe { Paths::read(files) }?;
+    let mut job = ExportJob::new(paths.require("input")?, paths.require("output")?);
+    paths.refuse_the_rest()?;
+    job.options = unsafe { options(source) }?;
     Ok(Box::new(move |progress| {
         let report = files::export(&job, progress)?;
         output::reported(

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, ffi::CString};
 
 use engine::{
-    Capture, Edits, FaceEdits, FaceOptions, FaceReport, FaceShapes, FaceView, Head, Morph, Shape, Source,
+    Capture, Edits, FaceEdits, FaceOptions, FaceReport, FaceShapes, FaceView, Head, Morph, Shape, ShapeSource,
     files::{self, FaceJob},
 };
 use glam::Vec3;
@@ -30,7 +30,8 @@ use crate::{
 
 const MAX_MORPHS: usize = 1 << 14;
 /// In the order of `SinewShapeSource`.
-const SOURCES: [Source; 5] = [Source::Generated, Source::Kept, Source::Reused, Source::Mixed, Source::Empty];
+const SOURCES: [ShapeSource; 5] =
+    [ShapeSource::Generated, ShapeSource::Kept, ShapeSource::Reused, ShapeSource::Mixed, ShapeSource::Empty];
 
 pub(super) unsafe fn prepare(space: Space, request: FaceRequest) -> Result<Work> {
     Ok(match request {
@@ -57,13 +58,10 @@ pub(super) unsafe fn prepare(space: Space, request: FaceRequest) -> Result<Work>
             })
         }
         FaceRequest::File(files, options, open) => {
-            let (mut paths, source) = unsafe { (Paths::read(files)?, memory::read_or_default(options)?) };
-            if source.morph_count > 0 || !source.normals.is_null() {
-                return Err(Failure::argument("a job on a file takes its morphs and normals from the file"));
-            }
+            let mut paths = unsafe { Paths::read(files) }?;
             let mut job = FaceJob::new(paths.require("input")?, paths.require("output")?);
             (job.preview, job.edits, job.open) = (paths.take("preview"), paths.take("edits"), open);
-            job.options = unsafe { face_options(Space::UNCHANGED, &source) }?;
+            job.options = unsafe { file_options(options) }?;
             paths.refuse_the_rest()?;
             Box::new(move |progress| report(Space::UNCHANGED, &mut files::face(&job, progress)?))
         }
@@ -162,6 +160,14 @@ unsafe fn morph(space: Space, source: &SinewMorph, vertex_count: usize) -> Resul
     let morph = Morph { name, offsets: placed(offsets, Space::point), normals: placed(normals, turn) };
     morph.validate(vertex_count)?;
     Ok(morph)
+}
+
+pub(super) unsafe fn file_options(source: *const SinewFaceOptions) -> Result<FaceOptions> {
+    let source = unsafe { memory::read_or_default(source) }?;
+    if source.morph_count > 0 || !source.normals.is_null() {
+        return Err(Failure::argument("a job on a file takes its morphs and normals from the file"));
+    }
+    unsafe { face_options(Space::UNCHANGED, &source) }
 }
 
 pub(super) unsafe fn face_options(space: Space, source: &SinewFaceOptions) -> Result<FaceOptions> {

@@ -1,6 +1,6 @@
 //! The job on a folder.
 
-use engine::files::{self, FolderFormat, FolderJob};
+use engine::files::{self, FolderJob, ModelFormat};
 
 use super::{codes::decode, output, work};
 use crate::{
@@ -15,7 +15,7 @@ pub(super) unsafe fn rig(
 ) -> Result<Work> {
     let mut job = FolderJob::new(unsafe { work::rig_job(files, options) }?);
     let folder = unsafe { memory::read_or_default(folder) }?;
-    (job.format, job.force) = (decode(FolderFormat::ALL, folder.format, "format")?, folder.force != 0);
+    (job.format, job.force) = (decode(ModelFormat::ALL, folder.format, "format")?, folder.force != 0);
     if folder.memory > 0 {
         job.memory = folder.memory;
     }

@@ -94,10 +94,17 @@ unsafe fn retarget(
     }))
 }
 
-unsafe fn gaits(space: Space, source: *const SinewGaitOptions) -> Result<Making> {
+pub(super) unsafe fn gait_options(
+    space: Space,
+    source: *const SinewGaitOptions,
+) -> Result<(GaitOptions, Option<engine::Frame>)> {
     let (source, mut options) = (unsafe { memory::read_or_default(source) }?, GaitOptions::default());
     (options.plan, options.root_motion) = (decode(&PLANS, source.plan, "plan")?, source.root_motion != 0);
-    let frame = input::frame(space, source.up, source.forward)?;
+    Ok((options, input::frame(space, source.up, source.forward)?))
+}
+
+unsafe fn gaits(space: Space, source: *const SinewGaitOptions) -> Result<Making> {
+    let (options, frame) = unsafe { gait_options(space, source) }?;
     Ok(Box::new(move |mut actor, progress| {
         actor.frame = frame;
         Ok(engine::animate(&actor, &options, progress)?)

@@ -1,7 +1,7 @@
 //! The jobs that change a mesh: from the caller's structs to the Rust API.
 
 use engine::{
-    FaceOptions, Level, LodOptions, Morph, OpenFace,
+    FaceOptions, LodLevel, LodOptions, Morph, OpenFace,
     derived::{Origin, Texture},
     files::{self, LodJob},
 };
@@ -44,14 +44,9 @@ pub(super) unsafe fn prepare(space: Space, request: RemeshRequest) -> Result<Wor
         RemeshRequest::Open(mesh, surface, options) => {
             let (own, options) = unsafe { (Input::read(space, mesh, surface, true)?, face_options(space, options)?) };
             Box::new(move |progress| {
-                let OpenFace { mut model, shapes, .. } =
-                    own.painted(|model| engine::open_face(model, &options, progress))?;
-                for new in shapes.new_morphs() {
-                    match model.morphs.iter_mut().find(|old| old.name.eq_ignore_ascii_case(&new.name)) {
-                        Some(old) => *old = new,
-                        None => model.morphs.push(new),
-                    }
-                }
+                let opened = own.painted(|model| engine::open_face(model, &options, progress))?;
+                let (morphs, OpenFace { mut model, shapes, .. }) = (opened.morphs(), opened);
+                model.morphs = morphs;
                 let copy = copies::own(space.inverse(), &own.model(), model, 0);
                 Ok(copies::with(face::shapes(space.inverse(), shapes)?, vec![copy]))
             })
@@ -68,12 +63,12 @@ pub(super) unsafe fn prepare(space: Space, request: RemeshRequest) -> Result<Wor
     })
 }
 
-unsafe fn lod_options(source: *const SinewLodOptions) -> Result<LodOptions> {
+pub(super) unsafe fn lod_options(source: *const SinewLodOptions) -> Result<LodOptions> {
     let (source, mut options) = (unsafe { memory::read(source) }?, LodOptions::default());
     let level = |own: SinewLevel| {
-        let mut level = Level::new(own.triangle_count);
+        let mut level = LodLevel::new(own.triangle_count);
         level.influences = (own.influences > 0).then_some(own.influences as usize);
-        [level.drops_fingers, level.drops_twist, level.drops_face] =
+        [level.drop_fingers, level.drop_twist, level.drop_face] =
             [own.drop_fingers, own.drop_twist, own.drop_face].map(|flag| flag != 0);
         level
     };

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use engine::files::{self, ExistingRig, RigJob, SkinJob, WeightSource};
 
 use super::{
+    export, face,
     input::{self, Model},
-    output,
+    motion, output, remesh,
     space::Space,
 };
 use crate::{
@@ -18,9 +19,12 @@ use crate::{
     types::{SinewFiles, SinewMesh},
 };
 
-pub(super) unsafe fn rig(space: Space, mesh: *const SinewMesh, options: *const SinewRigOptions) -> Result<Work> {
+pub(super) unsafe fn rig(space: Space, mesh: *const SinewMesh, source: *const SinewRigOptions) -> Result<Work> {
     let Model { mesh, skeleton, skin } = unsafe { input::model(space, mesh) }?;
-    let (mut options, existing) = unsafe { input::rig_options(space, options) }?;
+    let (mut options, existing) = unsafe { input::rig_options(space, source) }?;
+    if !unsafe { memory::read_or_default(source) }?.steps.is_null() {
+        return Err(Failure::argument("only a job on a file or a folder takes SinewRigOptions.steps"));
+    }
     let kept = match (existing, skeleton, skin) {
         (ExistingRig::Keep, Some(skeleton), Some(skin)) => Some((skeleton, skin)),
         (ExistingRig::Keep, Some(_), None) => return Err(Failure::argument("a rig that is kept has to have weights")),
@@ -134,6 +138,16 @@ pub(super) unsafe fn rig_job(files: *const SinewFiles, options: *const SinewRigO
     job.prefix = paths.take("prefix");
     (job.options, job.existing) = unsafe { input::rig_options(Space::UNCHANGED, options) }?;
     paths.refuse_the_rest()?;
+    unsafe {
+        let steps = memory::read_or_default(memory::read_or_default(options)?.steps)?;
+        job.face = (!steps.face.is_null()).then(|| face::file_options(steps.face)).transpose()?;
+        job.lods = (!steps.lods.is_null()).then(|| remesh::lod_options(steps.lods)).transpose()?;
+        let (gaits, None) = motion::gait_options(Space::UNCHANGED, steps.gaits)? else {
+            return Err(Failure::argument("a rig's gaits take its own up and forward"));
+        };
+        job.gaits = (!steps.gaits.is_null()).then_some(gaits);
+        (job.open, job.export) = (steps.open_face != 0, export::options(steps.vrm)?);
+    }
     Ok(job)
 }
 
@@ -155,9 +169,11 @@ pub(super) unsafe fn skin_file(files: *const SinewFiles, options: *const SinewSk
 
 pub(super) unsafe fn check_file(files: *const SinewFiles) -> Result<Work> {
     let mut paths = unsafe { Paths::read(files) }?;
-    let input = paths.require("input")?;
+    let (input, edits) = (paths.require("input")?, paths.take("edits"));
     paths.refuse_the_rest()?;
-    Ok(Box::new(move |progress| output::check_report(Space::UNCHANGED, files::check(&input, progress)?)))
+    Ok(Box::new(move |progress| {
+        output::check_report(Space::UNCHANGED, files::check_with_edits(&input, edits.as_ref(), progress)?)
+    }))
 }
 
 pub(super) unsafe fn preview_file(files: *const SinewFiles, options: *const SinewPreviewOptions) -> Result<Work> {

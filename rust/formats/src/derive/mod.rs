@@ -160,12 +160,14 @@ fn forget_targets(mesh: &mut Value) {
     }
 }
 
-/// Puts the rest of a head's mesh on a node with the same place and skin.
+/// Puts the rest of a head's mesh on a node with the same place and skin, which takes over the name.
 fn add_body(gltf: &mut Gltf, head: usize, mut mesh: Value, names: &mut Names) -> usize {
     let own = gltf.json["nodes"][head].clone();
-    let wanted = format!("{}_Body", own["name"].as_str().unwrap_or("Mesh"));
-    let name = names.claim_all([wanted.as_str()].into_iter(), "").remove(0);
-    mesh["name"] = name.as_str().into();
+    let name = own["name"].as_str().unwrap_or("Mesh");
+    let renamed = names.claim_all([format!("{name}_Head").as_str()].into_iter(), "").remove(0);
+    index(&own["mesh"]).into_iter().for_each(|own| gltf.json["meshes"][own]["name"] = renamed.as_str().into());
+    gltf.json["nodes"][head]["name"] = renamed.into();
+    mesh["name"] = name.into();
     let mut node = json!({"name": name, "mesh": gltf.push("meshes", mesh)});
     let Some(skin) = own.get("skin") else {
         let node = gltf.push("nodes", node);

@@ -50,6 +50,7 @@ impl Document {
     }
 
     /// A VRM. One that is a VRM already keeps all that it has, and gains only what `avatar` and `options` give.
+    #[doc(hidden)]
     pub fn to_vrm(&self, avatar: &Avatar, options: &VrmOptions, progress: &Progress) -> Result<Exported> {
         let mut warnings = Vec::new();
         let gltf = vrm::convert(self, avatar, options, &mut warnings, progress)?;

@@ -197,6 +197,13 @@ fn check_rows(gltf: &Gltf, primitive: &Value, vertices: usize) -> Result<()> {
             return Err(invalid(format!("{name} of accessor {accessor} has {rows} rows for {vertices} vertices")));
         }
     }
+    for (name, width) in [("NORMAL", 3), ("TANGENT", 4)] {
+        if let Some(accessor) = primitive["attributes"].get(name)
+            && gltf.accessor(accessor)?.1.width != width
+        {
+            return Err(invalid(format!("{name} of accessor {accessor} does not have {width} numbers a row")));
+        }
+    }
     Ok(())
 }
 

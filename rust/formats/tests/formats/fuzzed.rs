@@ -26,3 +26,20 @@ fn a_file_whose_scene_is_empty_keeps_every_mesh_when_joints_are_added() {
     let written = Written::new(document.with_added_joints(&skeleton, &skin(&document, 2)).unwrap());
     assert_close(&written.document.mesh.positions, &document.mesh.positions);
 }
+
+#[test]
+fn an_stl_solid_may_not_end_within_a_facet() {
+    let facet = "vertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\n";
+    let text = format!("solid a\nvertex 0 0 0\nsolid b\n{facet}endsolid\n");
+    let error = sinew_formats::read_bytes("a.stl", text.into_bytes()).unwrap_err();
+    assert!(error.to_string().contains("three vertices"), "{error}");
+}
+
+#[test]
+fn a_quantised_tangent_of_the_wrong_width_is_refused() {
+    let mut source = Source::tetrahedron();
+    source.json["meshes"][0]["primitives"][0]["attributes"]["TANGENT"] =
+        source.add(&[[0_u16; 2]; 4], 5123, "VEC2").into();
+    let error = sinew_formats::read_bytes("a.gltf", source.text(None)).unwrap_err();
+    assert!(error.to_string().contains("TANGENT"), "{error}");
+}

@@ -7,7 +7,7 @@ use sinew_derived::{Home, Material, Origin, Texture, Vertex, to_srgb};
 use sinew_face::{ease, ramp, steps};
 
 use super::patch::{Patch, grid};
-use crate::{find::eye::PaintedEye, plate::Plate, shot::tone};
+use crate::{find::eye::PaintedEye, plate::Plate, recall::EYE_MATERIAL, shot::tone};
 
 /// The eye lies this share of its width behind where it was painted.
 const RECESS: f32 = 0.025;
@@ -174,7 +174,7 @@ pub fn texture(sockets: &[Socket; 2]) -> Material {
             ((vec2((column % TEXELS) as f32, (TEXELS - 1 - row) as f32) + 0.5) / TEXELS as f32, socket.window);
         to_srgb(socket.colour(min + (max - min) * place))
     };
-    let mut material = Material::plain("Sinew eyes", Vec3::ONE, 0.45);
+    let mut material = Material::plain(EYE_MATERIAL, Vec3::ONE, 0.45);
     material.texture = Some(Texture { width: 2 * TEXELS, pixels: (0..2 * TEXELS * TEXELS).map(texel).collect() });
     material
 }

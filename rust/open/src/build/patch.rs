@@ -141,6 +141,11 @@ impl<'a> Patch<'a> {
     pub fn finish(mut self, materials: Vec<Material>) -> (Derived, Vec<u32>) {
         let (mesh, surface) = (self.scene.mesh, &self.scene.surface);
         let (own, mut known) = (mesh.positions.len() as u32, FxHashMap::default());
+        // The vertices at a node need the same weights, or a pose would part them. The skin's own come first.
+        let mut places = self.origins(|_| true);
+        for (vertex, node) in &mut self.added {
+            vertex.place = *places.entry(*node).or_insert(vertex.place);
+        }
         let mut all: Vec<(Home, [u32; 3])> =
             self.triangles.iter().map(|(home, at)| (*home, at.map(|at| at + own))).collect();
         let left = (0..mesh.triangles.len()).filter(|&triangle| !self.is_taken[triangle]);

@@ -47,13 +47,14 @@ pub fn find(scene: &Scene, face: Space, (at, side): (Vec3, f32), shell: u32, ste
     let skin = shot.typical(|at| (0.15..0.6).contains(&at.length()) && at.y < 0.1 && side * at.x < 0.25)?;
     let marks = Marks::new(&shot, shot.tones.get(skin), side);
     let fits = [marks.on_white(0.8), marks.on_white(0.94), marks.alone()].into_iter().flatten();
-    let (lids, iris, backing, likeness) = match best(fits, |fit| fit.likeness) {
-        Some(Fit { lids, iris, white, likeness }) => {
-            let likeness = likeness * enclosure(&shot, &lids);
-            (lids, iris, white.unwrap_or(skin), likeness)
-        }
-        None => (Lids::filling([-USUAL_RADII, USUAL_RADII]).outline(), None, skin, 0.0),
-    };
+    let (lids, iris, backing, likeness) =
+        match best(fits, |fit| fit.likeness).filter(|fit| fit.likeness > 0.0 || marks.has_any()) {
+            Some(Fit { lids, iris, white, likeness }) => {
+                let likeness = likeness * enclosure(&shot, &lids);
+                (lids, iris, white.unwrap_or(skin), likeness)
+            }
+            None => (Lids::filling([-USUAL_RADII, USUAL_RADII]).outline(), None, skin, 0.0),
+        };
     let (lash, backing) = (marks.lash(&lids), shot.colours.get(backing));
     // The skin right around an eye is often shaded, and its lid has to match that.
     let is_beside = |at: Vec2| {
@@ -110,6 +111,11 @@ impl<'a> Marks<'a> {
     fn new(shot: &'a Shot, skin: Vec3, side: f32) -> Self {
         let is_near = |cell| shot.spots.get(cell).is_some() && side * shot.tones.point(cell).x > -0.49;
         Self { shot, skin, is_near: shot.tones.map(is_near) }
+    }
+
+    /// On a face of one colour, only rounding would be fitted.
+    fn has_any(&self) -> bool {
+        self.within(0.3).any(|cell| self.shot.tones.get(cell).distance(self.skin) > 3.0)
     }
 
     fn within(&self, radius: f32) -> impl Iterator<Item = IVec2> + Clone {

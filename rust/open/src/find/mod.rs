@@ -109,8 +109,10 @@ impl<'a> Survey<'a> {
             survey.trace_eyes(&known.edits, proposal.is_none_or(|own| own.score > DOUBTFUL_SCORE))?;
         }
         progress.check()?;
-        if !own.is_some_and(|face| modelled::has_mouth(&face, mesh)) {
-            survey.trace_lips(&known.edits)?;
+        if !own.as_ref().is_some_and(|face| modelled::has_mouth(face, mesh)) {
+            // With no colour to go by, the crease under the nose would win.
+            let sculpted = own.filter(|_| chosen.is_plain(&survey.scene));
+            survey.trace_lips(&known.edits, sculpted.map(|face| face.landmarks()[Landmark::UpperLip]))?;
         }
         progress.report(1.0, "tracing the lids and lips")?;
         Ok(survey)
@@ -141,10 +143,10 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
-    fn trace_lips(&mut self, edits: &FaceEdits) -> Result<()> {
+    fn trace_lips(&mut self, edits: &FaceEdits, likely: Option<Vec3>) -> Result<()> {
         let names = Landmark::HANDLES[2];
         let pins = |names: &[Landmark]| centroid(names.iter().filter_map(|&name| edits.pin(name)));
-        let near = pins(&names[2..]).or_else(|| pins(&names));
+        let near = pins(&names[2..]).or_else(|| pins(&names)).or(likely);
         let mut lips = lips::find(&self.scene, self.space, self.shell, near, FINE).ok_or_else(no_face)?;
         // Sealed lips have one line, so a pin on either moves both.
         let mut edits = edits.clone();

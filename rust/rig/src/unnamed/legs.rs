@@ -16,7 +16,7 @@ pub(super) fn choose(figure: &Figure, pairs: Vec<Pair>, setting: &Setting) -> (V
         BodyPlan::Quadruped => 2,
         BodyPlan::Hexapod => 3,
         BodyPlan::Octopod => 4,
-        BodyPlan::Aquatic | BodyPlan::Serpent | BodyPlan::Other => 0,
+        _ => 0,
     };
     let swims = matches!(setting.plan, BodyPlan::Aquatic | BodyPlan::Serpent);
 

@@ -100,6 +100,7 @@ pub(crate) fn known_of(head: &Head, space: Space, options: &FaceOptions) -> Resu
     known.edits = options.edits.clone().moved(|point| space.point(point), |direction| direction);
     // The command line overrides the file.
     known.edits.frame = options.frame()?.or(known.edits.frame);
+    sinew_open::recall(&space.mesh(head.mesh), &mut known);
     Ok(known)
 }
 

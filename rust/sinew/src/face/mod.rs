@@ -17,7 +17,7 @@ pub use options::FaceOptions;
 pub use painted::preview_painted;
 pub use picture::{FaceView, play_capture, preview_face};
 use rayon::prelude::*;
-pub use report::{FaceReport, LandmarkReport, PartReport, ShapeReport, Source};
+pub use report::{FaceReport, LandmarkReport, PartReport, ShapeReport, ShapeSource};
 use sinew_compute::{Device, Precision, run_on};
 use sinew_core::{Progress, Result};
 use sinew_face::{Artwork, Displacement, Normals};
@@ -41,7 +41,7 @@ impl FaceShapes {
     /// The shapes that the mesh does not have yet.
     pub fn new_morphs(&self) -> Vec<Morph> {
         let all = self.morphs.iter().zip(&self.report.shapes);
-        all.filter(|(_, report)| report.source != Source::Kept).map(|(morph, _)| morph.clone()).collect()
+        all.filter(|(_, report)| report.source != ShapeSource::Kept).map(|(morph, _)| morph.clone()).collect()
     }
 }
 
@@ -74,18 +74,18 @@ const NONE_READY: Ready = [const { None }; Shape::COUNT];
 struct Draft {
     name: String,
     shape: Displacement,
-    source: Source,
+    source: ShapeSource,
     from: Vec<String>,
     reason: Option<&'static str>,
 }
 
 impl Draft {
-    fn new(name: &str, shape: Displacement, source: Source, from: Vec<String>) -> Self {
+    fn new(name: &str, shape: Displacement, source: ShapeSource, from: Vec<String>) -> Self {
         Self { name: name.into(), shape, source, from, reason: None }
     }
 
     fn kept(morph: &Morph) -> Self {
-        Self::new(&morph.name, morph.into(), Source::Kept, Vec::new())
+        Self::new(&morph.name, morph.into(), ShapeSource::Kept, Vec::new())
     }
 }
 
@@ -100,7 +100,7 @@ fn make(found: &Found, head: &Head, options: &FaceOptions, ready: Ready, progres
     let artwork = Artwork::new(face, &found.mesh, found.morphs.iter().filter(is_source))?;
     let all: Vec<Shape> = Shape::all().collect();
     let draft = |(&shape, ready): (&Shape, Option<Displacement>)| {
-        let ready = ready.map(|own| Draft::new(shape.name(), own, Source::Generated, Vec::new()));
+        let ready = ready.map(|own| Draft::new(shape.name(), own, ShapeSource::Generated, Vec::new()));
         ready.or_else(|| artists(found, &artwork, shape, options))
     };
     let own: Vec<Option<Draft>> = all.par_iter().zip(ready).map(draft).collect();
@@ -115,8 +115,8 @@ fn make(found: &Found, head: &Head, options: &FaceOptions, ready: Ready, progres
 
     let mut drafts = Vec::new();
     for ((shape, own), made) in Shape::all().zip(own).zip(finished) {
-        let mut draft = own.unwrap_or_else(|| Draft::new(shape.name(), made, Source::Generated, Vec::new()));
-        draft.reason = face.lacks(shape).filter(|_| draft.source == Source::Generated);
+        let mut draft = own.unwrap_or_else(|| Draft::new(shape.name(), made, ShapeSource::Generated, Vec::new()));
+        draft.reason = face.lacks(shape).filter(|_| draft.source == ShapeSource::Generated);
         strengthen(&mut draft, shape, &drafts, options, &mut report.warnings);
         drafts.push(draft);
     }
@@ -147,14 +147,16 @@ fn make(found: &Found, head: &Head, options: &FaceOptions, ready: Ready, progres
 fn artists(found: &Found, artwork: &Artwork, shape: Shape, options: &FaceOptions) -> Option<Draft> {
     match found.own(shape).filter(|_| !options.overwrite[shape.index()]) {
         Some(morph) if morph.name.eq_ignore_ascii_case(shape.name()) => Some(Draft::kept(morph)),
-        Some(morph) => Some(Draft::new(shape.name(), morph.into(), Source::Reused, vec![morph.name.clone()])),
-        None => artwork.shape(shape).map(|reused| Draft::new(shape.name(), reused.shape, Source::Reused, reused.from)),
+        Some(morph) => Some(Draft::new(shape.name(), morph.into(), ShapeSource::Reused, vec![morph.name.clone()])),
+        None => {
+            artwork.shape(shape).map(|reused| Draft::new(shape.name(), reused.shape, ShapeSource::Reused, reused.from))
+        }
     }
 }
 
 fn strengthen(draft: &mut Draft, shape: Shape, earlier: &[Draft], options: &FaceOptions, warnings: &mut Vec<String>) {
     let mut strength = options.strengths[shape.index()];
-    if draft.source == Source::Kept {
+    if draft.source == ShapeSource::Kept {
         let warning =
             || format!("{} is the mesh's own, so its strength is not applied: --overwrite makes it again", draft.name);
         warnings.extend((strength != 1.0).then(warning));
@@ -162,33 +164,35 @@ fn strengthen(draft: &mut Draft, shape: Shape, earlier: &[Draft], options: &Face
     }
     // The lips have as far to come as the jaw took them.
     let jaw = Shape::named("jawOpen").map(Shape::index).filter(|_| shape.name() == "mouthClose");
-    strength *= jaw.filter(|&jaw| earlier[jaw].source != Source::Kept).map_or(1.0, |jaw| options.strengths[jaw]);
+    strength *= jaw.filter(|&jaw| earlier[jaw].source != ShapeSource::Kept).map_or(1.0, |jaw| options.strengths[jaw]);
     draft.shape = scaled(&draft.shape, strength);
     draft.reason = draft.reason.or((strength == 0.0).then_some("its strength is 0"));
 }
 
 fn mixed(found: &Found, artwork: &Artwork, mix: &Mix, shapes: &[Draft]) -> Draft {
-    let changes = shapes.iter().zip(mix.weights).any(|(draft, weight)| weight != 0.0 && draft.source != Source::Kept);
+    let changes =
+        shapes.iter().zip(mix.weights).any(|(draft, weight)| weight != 0.0 && draft.source != ShapeSource::Kept);
     if let Some(morph) = found.named(mix.name).filter(|morph| !(changes && found.is_mix(morph))) {
         return Draft::kept(morph);
     }
     if let Some(reused) = artwork.mix(mix) {
-        return Draft::new(mix.name, reused.shape, Source::Reused, reused.from);
+        return Draft::new(mix.name, reused.shape, ShapeSource::Reused, reused.from);
     }
     let used: Vec<_> = shapes.iter().map(|draft| &draft.shape).zip(mix.weights).filter(|own| own.1 != 0.0).collect();
     let reason = if used.is_empty() { "it is the face at rest" } else { "the shapes that it mixes are empty" };
-    Draft { reason: Some(reason), ..Draft::new(mix.name, Displacement::mix(&used), Source::Mixed, Vec::new()) }
+    Draft { reason: Some(reason), ..Draft::new(mix.name, Displacement::mix(&used), ShapeSource::Mixed, Vec::new()) }
 }
 
 fn deliver(draft: Draft, found: &Found, normals: Option<&Normals>) -> (Morph, ShapeReport) {
     let Draft { name, shape, source, from, reason } = draft;
     let mut morph = Morph::new(&name, scaled(&shape, found.space.scale().recip()).offsets);
-    morph.normals = normals.filter(|_| source != Source::Kept).map_or_else(Vec::new, |normals| normals.offsets(&shape));
+    morph.normals =
+        normals.filter(|_| source != ShapeSource::Kept).map_or_else(Vec::new, |normals| normals.offsets(&shape));
     let vertices = morph.offsets.len();
     let (source, reason) = match source {
         _ if vertices > 0 => (source, None),
-        Source::Kept => (source, Some("the mesh's own is empty: --overwrite makes it again")),
-        _ => (Source::Empty, reason.or(Some("the head has no vertices where it would act"))),
+        ShapeSource::Kept => (source, Some("the mesh's own is empty: --overwrite makes it again")),
+        _ => (ShapeSource::Empty, reason.or(Some("the head has no vertices where it would act"))),
     };
     (morph, ShapeReport { name, source, from, reason, vertices })
 }

@@ -24,6 +24,20 @@ pub struct OpenFace {
     pub shapes: FaceShapes,
 }
 
+impl OpenFace {
+    /// The source's shapes and then the face's, which take the place of any of the same name.
+    pub fn morphs(&self) -> Vec<Morph> {
+        let mut morphs = self.model.morphs.clone();
+        for new in self.shapes.new_morphs() {
+            match morphs.iter_mut().find(|old| old.name.eq_ignore_ascii_case(&new.name)) {
+                Some(old) => *old = new,
+                None => morphs.push(new),
+            }
+        }
+        morphs
+    }
+}
+
 /// What of a face is sealed or only painted, and where.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]

@@ -42,7 +42,7 @@ pub struct FaceReport {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-pub enum Source {
+pub enum ShapeSource {
     /// Sinew made it.
     Generated,
     /// The mesh has it under this name, and it is not touched.
@@ -62,7 +62,7 @@ pub struct ShapeReport {
     /// Its target's name. That of one which is kept may differ from Apple's in case.
     pub name: String,
     /// Where it came from.
-    pub source: Source,
+    pub source: ShapeSource,
     /// The artist's shapes that one which is reused is made of.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub from: Vec<String>,

@@ -98,16 +98,6 @@ pub(super) fn rig_of<'a>(document: &'a Document, path: &Path) -> Result<&'a Sour
 }
 
 pub(super) fn read_baked(path: &Path) -> Result<Baked> {
-    let read = || {
-        let cannot = |error: std::io::Error| Error::Io(format!("cannot read: {error}"));
-        let metadata = std::fs::metadata(path).map_err(cannot)?;
-        if !metadata.is_file() || metadata.len() > Baked::MAX_BYTES as u64 {
-            return Err(Error::LimitExceeded(format!(
-                "baked data must be a file of at most {} MiB",
-                Baked::MAX_BYTES >> 20
-            )));
-        }
-        Baked::from_bytes(&std::fs::read(path).map_err(cannot)?)
-    };
-    read().map_err(about(path))
+    let bytes = super::read_bytes(path, "baked data", Baked::MAX_BYTES as u64);
+    bytes.and_then(|bytes| Baked::from_bytes(&bytes)).map_err(about(path))
 }

@@ -57,13 +57,19 @@ pub fn lods(job: &LodJob, progress: &Progress) -> Result<LodReport> {
 /// The files of a job's levels, and their bytes once they are made.
 pub(super) struct LevelFiles {
     paths: Vec<PathBuf>,
+    /// Where one more would go.
+    next: PathBuf,
     models: Vec<Vec<u8>>,
 }
 
 impl LevelFiles {
     pub fn new(output: &Path, options: Option<&LodOptions>) -> Self {
         let count = options.map_or(0, |options| options.levels.len());
-        Self { paths: (1..=count).map(|level| level_path(output, level)).collect(), models: Vec::new() }
+        Self {
+            paths: (1..=count).map(|level| level_path(output, level)).collect(),
+            next: level_path(output, count + 1),
+            models: Vec::new(),
+        }
     }
 
     pub fn check<'p>(&self, inputs: impl Iterator<Item = &'p PathBuf> + Clone, picture: Option<&Path>) -> Result<()> {
@@ -91,6 +97,10 @@ impl LevelFiles {
         for (level, path) in made.report.levels.iter_mut().zip(&self.paths) {
             level.file = Some(path.to_string_lossy().into());
         }
+        let stale = self.next.file_name().filter(|_| self.next.exists()).map(|name| name.to_string_lossy());
+        made.report
+            .warnings
+            .extend(stale.map(|name| format!("{name} is not one of these levels, and is left as it was")));
         Ok((made.split.as_ref().map(write).transpose()?, made.report))
     }
 

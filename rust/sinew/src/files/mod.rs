@@ -22,8 +22,7 @@ pub use bake::{BakeJob, BakeReport, bake};
 pub use export::{ExportJob, ExportOptions, ExportReport, ModelFormat, VrmReport, export};
 pub use face::{FaceJob, FacePreviewJob, face, preview_face, read_capture};
 pub use folder::{
-    FolderCounts, FolderEntry, FolderFinding, FolderFormat, FolderJob, FolderReport, FolderRig, FolderStatus,
-    rig_folder,
+    FolderCounts, FolderEntry, FolderFinding, FolderJob, FolderReport, FolderRig, FolderStatus, rig_folder,
 };
 pub use lods::{LodJob, level_path, lods};
 pub use motion::{ClipFile, FollowJob, MotionFiles, RetargetJob, follow, read_clip_files, retarget};
@@ -150,16 +149,17 @@ fn finished(progress: &Progress) -> Result<()> {
 
 /// Puts a file's name before an error's cause.
 pub(crate) fn about(path: &Path) -> impl Fn(Error) -> Error {
-    move |error| {
-        let message = format!("{}: {error}", path.display());
-        match error {
-            Error::InvalidArgument(_) => Error::InvalidArgument(message),
-            Error::InvalidInput(_) => Error::InvalidInput(message),
-            Error::AlreadyRigged(_) => Error::AlreadyRigged(message),
-            Error::Unsupported(_) => Error::Unsupported(message),
-            Error::LimitExceeded(_) => Error::LimitExceeded(message),
-            Error::Io(_) => Error::Io(message),
-            other => other,
-        }
+    move |error| reworded(format!("{}: {error}", path.display()), error)
+}
+
+fn reworded(message: String, error: Error) -> Error {
+    match error {
+        Error::InvalidArgument(_) => Error::InvalidArgument(message),
+        Error::InvalidInput(_) => Error::InvalidInput(message),
+        Error::AlreadyRigged(_) => Error::AlreadyRigged(message),
+        Error::Unsupported(_) => Error::Unsupported(message),
+        Error::LimitExceeded(_) => Error::LimitExceeded(message),
+        Error::Io(_) => Error::Io(message),
+        other => other,
     }
 }

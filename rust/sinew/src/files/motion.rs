@@ -61,6 +61,7 @@ pub struct RetargetJob {
 }
 
 /// A file's skeleton, and its clips that move it.
+#[non_exhaustive]
 pub struct ClipFile {
     /// The skeleton at rest.
     pub skeleton: Skeleton,

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use sinew_core::{Error, Progress, Result};
-use sinew_formats::{Exported, is_unfinished_vrm, write_together};
+use sinew_formats::{is_unfinished_vrm, write_together};
 
 use super::{
     about,
-    export::{self, ExportOptions, ModelFormat, Settings},
+    export::{Converter, ExportOptions, ModelFormat, Settings},
 };
 
 /// Extensions that promise something other than what is written.
@@ -45,7 +45,7 @@ impl<'a> Outputs<'a> {
     /// Takes the options for a VRM, and reads the files that they name.
     pub fn exporting(self, options: &ExportOptions) -> Result<Self> {
         self.check(options.meta_file.iter().chain(&options.thumbnail))?;
-        let settings = self.model.map(|path| options.settings(path)).transpose()?.unwrap_or_default();
+        let settings = self.model.map(|path| options.settings(ModelFormat::of(path))).transpose()?.unwrap_or_default();
         Ok(Self { settings, ..self })
     }
 
@@ -85,31 +85,29 @@ impl<'a> Outputs<'a> {
 
     /// Writes a GLB as a VRM or an FBX if the model's file is named so, and says what that format leaves out.
     pub fn write_model(&self, glb: &[u8], picture: &[u8], progress: &Progress) -> Result<Vec<String>> {
-        let models: Vec<_> = self.levels.iter().copied().chain(self.model.map(|path| (path, glb))).collect();
-        let converted = models.iter().map(|&(path, glb)| self.convert(path, glb, progress).map_err(about(path)));
-        let mut converted = converted.collect::<Result<Vec<_>>>()?;
-        let files = models.iter().zip(&converted);
-        let files = files.map(|(&(path, glb), own)| (path, own.as_ref().map_or(glb, |own| &own.bytes)));
-        progress.begin_writing()?;
-        write_together(&Vec::from_iter(self.picture.map(|path| (path, picture)).into_iter().chain(files)))?;
-        // The levels would only repeat the model's.
-        Ok(converted.pop().flatten().map_or_else(Vec::new, |own| own.warnings))
-    }
-
-    /// `None` if the GLB is what the file should hold.
-    fn convert(&self, path: &Path, glb: &[u8], progress: &Progress) -> Result<Option<Exported>> {
-        if ModelFormat::of(path) == ModelFormat::Glb && !is_unfinished_vrm(glb) {
-            return Ok(None);
-        }
-        let document = sinew_formats::read_bytes("result.glb", glb.to_vec())?;
-        export::convert(&document, path, &self.settings, progress).map(Some)
+        let is_converted = |path: &&Path| ModelFormat::of(path) != ModelFormat::Glb || is_unfinished_vrm(glb);
+        let Some(path) = self.model.filter(is_converted) else {
+            return self.write(glb, picture, progress).map(|()| Vec::new());
+        };
+        let read = |glb: &[u8]| sinew_formats::read_bytes("result.glb", glb.to_vec());
+        let convert = || {
+            let model = read(glb)?;
+            let converter = Converter::new(&model, path, &self.settings, progress)?;
+            let levels = self.levels.iter().map(|level| Ok(converter.convert(&read(level.1)?, progress)?.bytes));
+            Ok((levels.collect::<Result<Vec<_>>>()?, converter.convert(&model, progress)?))
+        };
+        let (levels, model) = convert().map_err(about(path))?;
+        let levels = self.levels.iter().zip(&levels).map(|(level, bytes)| (level.0, &bytes[..])).collect();
+        Outputs { levels, ..Outputs::new(self.model, self.picture) }.write(&model.bytes, picture, progress)?;
+        Ok(model.warnings)
     }
 
     /// Writes finished bytes.
     pub fn write(&self, model: &[u8], picture: &[u8], progress: &Progress) -> Result<()> {
         progress.begin_writing()?;
         let files = [(self.picture, picture), (self.model, model)];
-        write_together(&Vec::from_iter(files.into_iter().filter_map(|(path, bytes)| Some((path?, bytes)))))
+        let files = files.into_iter().filter_map(|(path, bytes)| Some((path?, bytes)));
+        write_together(&Vec::from_iter(self.levels.iter().copied().chain(files)))
     }
 }
 

@@ -71,18 +71,31 @@ impl RigJob {
             options,
         }
     }
+
+    /// Checks what can be checked without reading a file.
+    pub(super) fn validate(&self) -> Result<()> {
+        self.options.validate()?;
+        self.face.iter().try_for_each(FaceOptions::validate)?;
+        self.lods.iter().try_for_each(LodOptions::validate)?;
+        if self.open && self.face.is_none() {
+            return Err(Error::InvalidArgument("a face is only opened for its shapes, so ask for those too".into()));
+        }
+        Ok(())
+    }
 }
 
 /// Rigs a file and writes it.
 pub fn rig(job: &RigJob, progress: &Progress) -> Result<Report> {
-    job.options.validate()?;
-    job.lods.iter().try_for_each(LodOptions::validate)?;
-    if job.open && job.face.is_none() {
-        return Err(Error::InvalidArgument("a face is only opened for its shapes, so ask for those too".into()));
-    }
-    let outputs = Outputs::new(Some(&job.output), job.preview.as_deref()).exporting(&job.export)?;
+    rig_with_doubts(job, progress).map(|(report, _)| report)
+}
+
+/// Also counts the warnings that are about the skeleton and the weights, and not about a file or a later step.
+pub(super) fn rig_with_doubts(job: &RigJob, progress: &Progress) -> Result<(Report, usize)> {
+    job.validate()?;
+    let outputs = Outputs::new(Some(&job.output), job.preview.as_deref());
     outputs.check(job.edits.iter().chain(&job.skeleton).chain(&job.prefix).chain([&job.input]))?;
     outputs.check(&job.options.networks.weights)?;
+    let outputs = outputs.exporting(&job.export)?;
     let mut options = RigOptions { edits: read_edits(job.edits.as_ref(), &job.options.edits)?, ..job.options.clone() };
     if let Some(path) = &job.skeleton {
         options.skeleton = Some(sinew_formats::read_skeleton(path)?);
@@ -91,8 +104,7 @@ pub fn rig(job: &RigJob, progress: &Progress) -> Result<Report> {
         options.prefix = Some(sinew_formats::read_skeleton(path)?);
         options.validate()?;
     }
-    let shaping =
-        job.face.as_ref().map(|own| own.validate().and_then(|()| face::with_edits(own, &options.edits))).transpose()?;
+    let shaping = job.face.as_ref().map(|own| face::with_edits(own, &options.edits)).transpose()?;
     let read = if job.existing == ExistingRig::Keep { read_for } else { read_still };
     let document = read(&outputs, &job.input, progress)?;
     let mut levels = LevelFiles::new(&job.output, job.lods.as_ref());
@@ -102,6 +114,9 @@ pub fn rig(job: &RigJob, progress: &Progress) -> Result<Report> {
     let rigged_by = if shaping.is_some() { 0.5 * shaped_by } else { shaped_by };
     let rigged = rig_document(&document, job.existing, options, &progress.span(0.1, rigged_by));
     let (mut rig, mut glb) = rigged.map_err(about(&job.input))?;
+    let doubts = rig.report.warnings.len();
+    let losses = (job.existing != ExistingRig::Keep).then(|| document.replacement_warnings());
+    rig.report.warnings.splice(0..0, document.warnings.iter().cloned().chain(losses.into_iter().flatten()));
     if let Some(options) = &shaping {
         let progress = progress.span(rigged_by, shaped_by);
         glb = match job.open {
@@ -122,10 +137,13 @@ pub fn rig(job: &RigJob, progress: &Progress) -> Result<Report> {
         (glb, rig.report.lods) = (split.unwrap_or(glb), Some(report));
     }
     let Rig { skeleton, skin, mut report } = rig;
-    let rig = (&document.mesh, &skeleton, &skin);
+    let opened = (job.open && job.preview.is_some()).then(|| sinew_formats::read_bytes("opened.glb", glb.clone()));
+    let opened = opened.transpose()?.and_then(|own| Some((own.mesh, own.rig?)));
+    let rig =
+        opened.as_ref().map_or((&document.mesh, &skeleton, &skin), |(mesh, own)| (mesh, &own.skeleton, &own.skin));
     let writing = progress.span(0.85, 1.0);
     report.warnings.extend(deliver(&levels.beside(outputs), (&job.input, &glb), rig, Some(report.frame), &writing)?);
-    Ok(report)
+    Ok((report, doubts))
 }
 
 fn open_rigged(rig: &mut Rig, glb: Vec<u8>, options: &FaceOptions, progress: &Progress) -> Result<Vec<u8>> {
@@ -147,8 +165,7 @@ fn rig_document(
         (options.up, options.forward) = (document.axes.up, Some(forward));
     }
     options.plan = options.plan.or(document.has_humanoid().then_some(crate::BodyPlan::Biped));
-    let mut warnings = document.warnings.clone();
-    let (mut rig, glb) = match (&document.rig, existing) {
+    Ok(match (&document.rig, existing) {
         (Some(old), ExistingRig::Refuse) => {
             return Err(Error::AlreadyRigged(format!(
                 "it already has a rig of {} joints: use --replace to rig it afresh, --keep-rig to add only the chains that \
@@ -166,12 +183,9 @@ fn rig_document(
             if let Some(old) = old.as_ref().filter(|_| options.edits.regions.iter().any(is_locked)) {
                 options.previous = Some((old.skeleton.clone(), old.skin.clone()));
             }
-            warnings.extend(document.replacement_warnings());
             let rig = crate::rig(&document.mesh, &options, progress)?;
             let glb = document.with_rig(&rig.skeleton, &rig.skin)?;
             (rig, glb)
         }
-    };
-    rig.report.warnings.splice(0..0, warnings);
-    Ok((rig, glb))
+    })
 }

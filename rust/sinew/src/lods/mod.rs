@@ -3,7 +3,7 @@
 mod features;
 mod options;
 
-pub use options::{Level, LodOptions};
+pub use options::{LodLevel, LodOptions};
 use serde::Serialize;
 use sinew_core::{Error, Progress, Result, Skeleton, Skin};
 use sinew_derived::Derived;
@@ -70,7 +70,7 @@ pub fn lods(model: &Model, options: &LodOptions, progress: &Progress) -> Result<
     let (mesh, morphs) = (space.mesh(model.mesh), space.morphs(model.morphs));
     let skeleton = model.skeleton.map(|own| with_roles(&space.skeleton(own)));
     let rig = skeleton.as_ref().zip(model.skin);
-    let weigh = |level: &Level| rig.map(|rig| weights(level, rig, mesh.triangles.len())).transpose();
+    let weigh = |level: &LodLevel| rig.map(|rig| weights(level, rig, mesh.triangles.len())).transpose();
     let skins: Vec<Option<Skin>> = options.levels.iter().map(weigh).collect::<Result<_>>()?;
     let has_head = rig.is_some_and(|rig| rig.0.find(sinew_core::Role::centre(sinew_core::Bone::Head)).is_some());
     if options.split_head && !has_head && morphs.is_empty() {
@@ -125,7 +125,7 @@ fn weighted_count(skin: &Skin) -> usize {
 }
 
 /// A level's weights on the full mesh, unless it has too few triangles to show its joints.
-fn weights(level: &Level, (skeleton, skin): (&Skeleton, &Skin), triangles: usize) -> Result<Skin> {
+fn weights(level: &LodLevel, (skeleton, skin): (&Skeleton, &Skin), triangles: usize) -> Result<Skin> {
     let influences = level.influences.unwrap_or(skin.influences).min(skin.influences);
     let skin = remap_skin(skin, &level.heirs(skeleton), influences);
     let joints = weighted_count(&skin);

@@ -4,17 +4,17 @@ use sinew_rig::is_digit;
 /// One level of detail. Joints that it drops stay in the skeleton, and their weights go to their parents.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Level {
+pub struct LodLevel {
     /// The most triangles.
     pub triangles: usize,
     /// The most joints that move one vertex, from 1 to 8, if that is to be fewer than the source's.
     pub influences: Option<usize>,
     /// Whether fingers move with the hand.
-    pub drops_fingers: bool,
+    pub drop_fingers: bool,
     /// Whether twist joints get no weight.
-    pub drops_twist: bool,
+    pub drop_twist: bool,
     /// Whether the jaw, the eyes and any other joints of the face move with the head. Shapes stay.
-    pub drops_face: bool,
+    pub drop_face: bool,
 }
 
 /// How to make levels of detail.
@@ -22,12 +22,12 @@ pub struct Level {
 #[non_exhaustive]
 pub struct LodOptions {
     /// The levels after the full mesh, each with fewer triangles than the last.
-    pub levels: Vec<Level>,
+    pub levels: Vec<LodLevel>,
     /// Whether the head, and whatever else the shapes move, becomes a mesh of its own at every level.
     pub split_head: bool,
 }
 
-impl Level {
+impl LodLevel {
     /// A level that keeps every joint and influence.
     pub fn new(triangles: usize) -> Self {
         Self { triangles, ..Self::default() }
@@ -41,17 +41,17 @@ impl Level {
             let known = skeleton.lineage(index).find_map(bone);
             let is_unnamed = joint.role.is_none() && joint.kind == JointKind::Body;
             let is_dropped = match known {
-                _ if joint.kind == JointKind::Twist => self.drops_twist,
+                _ if joint.kind == JointKind::Twist => self.drop_twist,
                 Some(Bone::UpperArmTwist | Bone::LowerArmTwist | Bone::UpperLegTwist | Bone::LowerLegTwist) => {
-                    self.drops_twist
+                    self.drop_twist
                 }
-                Some(Bone::Jaw | Bone::Eye) => self.drops_face,
-                Some(Bone::Head) => self.drops_face && is_unnamed,
+                Some(Bone::Jaw | Bone::Eye) => self.drop_face,
+                Some(Bone::Head) => self.drop_face && is_unnamed,
                 // A metacarpal has no role, and nor has a prop's joint, which carries no finger.
                 Some(Bone::Hand) => {
-                    self.drops_fingers && is_unnamed && skeleton.children(index).filter_map(bone).any(is_digit)
+                    self.drop_fingers && is_unnamed && skeleton.children(index).filter_map(bone).any(is_digit)
                 }
-                Some(bone) => self.drops_fingers && is_digit(bone) && bone != Bone::Toes,
+                Some(bone) => self.drop_fingers && is_digit(bone) && bone != Bone::Toes,
                 None => false,
             };
             heirs.push(joint.parent.filter(|_| is_dropped).map_or(index, |parent| heirs[parent]));
@@ -66,7 +66,7 @@ impl LodOptions {
 
     /// Levels of these sizes that keep every joint and influence.
     pub fn new(triangles: &[usize]) -> Self {
-        Self { levels: triangles.iter().copied().map(Level::new).collect(), split_head: false }
+        Self { levels: triangles.iter().copied().map(LodLevel::new).collect(), split_head: false }
     }
 
     /// Checks everything that can be checked without the mesh.

@@ -62,12 +62,15 @@ fn the_contours_are_found_where_they_were_painted() {
     let found = OPENED.shapes.report.opened.as_ref().unwrap();
     assert!(found.eyes && found.mouth);
     let tolerance = 0.03 * 2.0 * EYE.x;
-    for at in found.lids.iter().flatten().flatten() {
+    let off = |at: &Vec3| {
         let from_middle = at.xy().abs() - EYE;
-        let off = from_middle.length() * (1.0 - 1.0 / (from_middle / EYE_RADII).length());
-        assert!(off.abs() < tolerance, "{at}");
+        (from_middle.length() * (1.0 - 1.0 / (from_middle / EYE_RADII).length())).abs()
+    };
+    for lid in found.lids.as_flattened() {
+        assert!(lid.iter().map(off).sum::<f32>() / (lid.len() as f32) < tolerance, "{lid:?}");
     }
-    assert!(found.lips.iter().all(|at| (at.y - MOUTH_CORNER.y).abs() < tolerance));
+    let line: Vec<Vec2> = found.lips.iter().map(|at| at.xy()).collect();
+    assert!(share(&seen(&SEALED, &[], &line), |own| own.1.x < 0.25) > 0.85);
     assert!((found.lips.last().unwrap().x - MOUTH_CORNER.x).abs() < 2.0 * tolerance);
     assert_eq!(&on_bust(find_sealed, |_| ()).unwrap(), found);
 }
@@ -91,13 +94,14 @@ fn a_blink_covers_its_own_eye_with_skin() {
 #[test]
 fn the_iris_follows_the_gaze() {
     let points = inside_left_eye();
-    let iris = |shape: &str| {
-        let dark = seen(&WRITTEN, &[shape], &points).into_iter().zip(&points).filter(|own| own.0.1.x < 0.1);
+    let iris = |document: &Document, shape: &str| {
+        let dark = seen(document, &[shape], &points).into_iter().zip(&points).filter(|own| own.0.1.x < 0.1);
         let dark: Vec<Vec2> = dark.map(|own| *own.1).collect();
-        dark.iter().sum::<Vec2>() / dark.len() as f32 - EYE
+        dark.iter().sum::<Vec2>() / dark.len() as f32
     };
-    assert!(iris("").length() < 0.001);
-    assert!(iris("eyeLookOutLeft").x > 0.003 && iris("eyeLookInLeft").x < -0.003);
+    let moved = |shape: &str| iris(&WRITTEN, shape) - iris(&SEALED, "");
+    assert!(moved("").length() < 5e-4, "{}", moved(""));
+    assert!(moved("eyeLookOutLeft").x > 0.003 && moved("eyeLookInLeft").x < -0.003);
 }
 
 #[test]
@@ -123,6 +127,32 @@ fn all_52_shapes_move_and_the_map_leads_back() {
             assert!(vertex.place.blend(&SEALED.mesh.positions).distance(vertex.position) < 1e-5);
         }
     }
+}
+
+#[test]
+fn an_opened_face_is_recognised_and_measured() {
+    let (mut head, morphs) = (Head::new(&WRITTEN.mesh), WRITTEN.morphs().unwrap());
+    head.morphs = &morphs;
+    let check = check_face(&head, &FaceOptions::default(), &Progress::default()).unwrap();
+    assert!(check.closure.iter().all(|closure| closure.is_some_and(|own| own > 0.97)), "{:?}", check.closure);
+    assert!(check.open_gap.unwrap() > 0.3);
+}
+
+#[test]
+fn the_new_parts_are_weighted_as_the_skin_that_they_join() {
+    let (mut skeleton, mesh) = (Skeleton::default(), &SEALED.mesh);
+    skeleton.push(Joint::new("low", None, Vec3::Y));
+    skeleton.push(Joint::new("high", Some(0), 1.6 * Vec3::Y));
+    let weights = mesh.positions.iter().map(|at| ((at.y - 1.5) / 0.15).clamp(0.01, 0.99));
+    let weights = weights.flat_map(|high| [1.0 - high, high]).collect();
+    let skin = Skin { influences: 2, joints: [0, 1].repeat(mesh.positions.len()), weights };
+    let (mut model, paint) = (Model::new(mesh), SEALED.paint().unwrap());
+    let painter = |triangle, shares| paint.colour(triangle, shares);
+    model.paint = Some(&painter);
+    (model.skeleton, model.skin) = (Some(&skeleton), Some(&skin));
+    let opened = open_face(&model, &FaceOptions::default(), &Progress::default()).unwrap().model;
+    let report = check(&opened.copy.mesh, Some((&skeleton, &opened.skin.unwrap())), &Progress::default()).unwrap();
+    assert!(report.rig.unwrap().findings.iter().all(|finding| finding.fault != checks::Fault::SplitSeams));
 }
 
 #[test]

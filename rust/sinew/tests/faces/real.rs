@@ -8,11 +8,11 @@ fn real_files_gain_the_shapes_and_lose_nothing() {
     let scratch = tempfile::tempdir().unwrap();
     let folder = std::env::var_os("SINEW_TEST_OUTPUT").map_or(scratch.path().into(), std::path::PathBuf::from);
     for (file, source) in [
-        ("wild/cool-poo.vrm", Source::Reused),
-        ("wild/rocketbox-man.fbx", Source::Generated),
-        ("wild/demon-meshopt.glb", Source::Generated),
-        ("wild/astronaut-draco.glb", Source::Generated),
-        ("faces/makehuman-base.glb", Source::Kept),
+        ("wild/cool-poo.vrm", ShapeSource::Reused),
+        ("wild/rocketbox-man.fbx", ShapeSource::Generated),
+        ("wild/demon-meshopt.glb", ShapeSource::Generated),
+        ("wild/astronaut-draco.glb", ShapeSource::Generated),
+        ("faces/makehuman-base.glb", ShapeSource::Kept),
     ] {
         let input = std::path::Path::new(&shared).join("corpus").join(file);
         let mut job = files::FaceJob::new(&input, folder.join(format!("face-{}.glb", file.replace('/', "-"))));

@@ -76,7 +76,7 @@ fn arkit_shapes_are_kept_in_any_spelling_until_overwriting_is_asked_for() {
     let kept = made(&morphs, |options| (options.reuse, options.strengths[index("jawOpen")]) = (false, 2.0));
     let source = |made: &FaceShapes, name| made.report.shapes[index(name)].source;
     let found = ["jawOpen", "mouthSmileLeft", "tongueOut", "eyeBlinkLeft"].map(|name| source(&kept, name));
-    assert_eq!(found, [Source::Kept, Source::Reused, Source::Kept, Source::Generated]);
+    assert_eq!(found, [ShapeSource::Kept, ShapeSource::Reused, ShapeSource::Kept, ShapeSource::Generated]);
     assert_eq!((kept.new_morphs().len(), &kept.morphs[index("jawOpen")]), (50, &morphs[0]));
     assert_eq!(kept.morphs[index("mouthSmileLeft")].offsets, morphs[1].offsets);
     assert!(kept.report.warnings[0].contains("strength is not applied"));
@@ -93,7 +93,7 @@ fn sinews_own_mixes_are_not_taken_for_an_artists() {
     let again = made(&first.morphs, |options| (options.visemes, options.overwrite[index("jawOpen")]) = (true, true));
     assert_eq!(again.morphs[index("jawOpen")], PLAIN.morphs[index("jawOpen")]);
     let [pp, aa] = [1, 10].map(|viseme| Shape::COUNT + viseme);
-    assert_eq!(again.report.shapes[pp].source, Source::Kept);
+    assert_eq!(again.report.shapes[pp].source, ShapeSource::Kept);
     assert!(gap(&[&again.morphs[aa]], &[&artists("", &[("jawOpen", 0.7)])]) < 1e-6);
 }
 

@@ -39,7 +39,7 @@ fn levels_meet_their_budgets_and_bend_as_the_full_mesh_does() {
 #[test]
 fn a_level_drops_fingers_and_influences_on_the_same_skeleton() {
     let (mut options, skeleton) = (LodOptions::new(&[5000, 2000]), &quickly_rigged(Preset::Human).skeleton);
-    (options.levels[1].drops_fingers, options.levels[1].influences) = (true, Some(2));
+    (options.levels[1].drop_fingers, options.levels[1].influences) = (true, Some(2));
     let made = levels_of(&[], &options).unwrap();
     let is_finger = |joint: usize| skeleton.lineage(joint).skip(1).any(|up| has_bone(&skeleton.joints[up], Bone::Hand));
     for (level, (has_fingers, influences)) in made.levels.iter().zip([(true, 4), (false, 2)]) {

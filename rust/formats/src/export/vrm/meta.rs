@@ -142,7 +142,7 @@ pub(super) fn write(draft: &mut Draft, name: &str, options: &VrmOptions, warning
     let is_new = draft.root().get("meta").is_none() && !take_earlier(draft, &mut given, warnings);
     if is_new {
         if !given.0.contains_key("authors") {
-            warnings.push(format!("the VRM's author is {NO_AUTHOR:?}: set yours with --author"));
+            warnings.push(format!("the VRM's author is {NO_AUTHOR:?}: set yours with the --author of rig or export"));
         }
         given.0.entry("name").or_insert(if name.is_empty() { "Avatar" } else { name }.into());
         given.0.entry("authors").or_insert(json!([NO_AUTHOR]));

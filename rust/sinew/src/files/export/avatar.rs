@@ -36,7 +36,7 @@ pub(super) fn of(
             stance.metres_per_unit = height / own;
         } else if own.is_normal() && !LIKELY_HEIGHTS.contains(&own) && declared.is_none() {
             warnings.push(format!(
-                "it is {own:.3} units tall, so the VRM is scaled to {USUAL_HEIGHT} m: choose with --height"
+                "it is {own:.3} units tall, so the VRM is scaled to {USUAL_HEIGHT} m: choose with the --height of rig or export"
             ));
             stance.metres_per_unit = USUAL_HEIGHT / own;
         }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use sinew_core::{Error, Progress, Result};
-use sinew_formats::{Document, Exported, Toon, VrmMeta, VrmOptions, VrmVersion};
+use sinew_formats::{Avatar, Document, Exported, Toon, VrmMeta, VrmOptions, VrmVersion};
 
 use super::{Outputs, about, finished, read_bytes, read_for, read_text};
 use crate::report::VERSION;
@@ -16,24 +16,30 @@ const MOST_META_BYTES: u64 = 1 << 20;
 const MOST_THUMBNAIL_BYTES: u64 = 32 << 20;
 
 /// A format that models are written in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[allow(missing_docs)]
 #[non_exhaustive]
 pub enum ModelFormat {
+    #[default]
     Glb,
     Vrm,
     Fbx,
 }
 
 impl ModelFormat {
+    /// Every format, in declaration order.
+    pub const ALL: &[Self] = &[Self::Glb, Self::Vrm, Self::Fbx];
+
+    /// Its extension, and its name on the command line.
+    pub fn extension(self) -> &'static str {
+        ["glb", "vrm", "fbx"][self as usize]
+    }
+
     /// The one that a path's extension names, in any case of letters, or else GLB.
     pub fn of(path: &Path) -> Self {
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("vrm") => Self::Vrm,
-            Some("fbx") => Self::Fbx,
-            _ => Self::Glb,
-        }
+        let extension = path.extension().unwrap_or_default();
+        Self::ALL.iter().copied().find(|format| extension.eq_ignore_ascii_case(format.extension())).unwrap_or_default()
     }
 }
 
@@ -63,11 +69,10 @@ pub(super) struct Settings {
 }
 
 impl ExportOptions {
-    pub(super) fn settings(&self, output: &Path) -> Result<Settings> {
-        if *self != Self::default() && ModelFormat::of(output) != ModelFormat::Vrm {
-            return Err(about(output)(Error::InvalidArgument(
-                "the options for a VRM need an output named .vrm".into(),
-            )));
+    pub(super) fn settings(&self, format: ModelFormat) -> Result<Settings> {
+        if *self != Self::default() && format != ModelFormat::Vrm {
+            let cause = "the options for a VRM need an output named .vrm, or for a folder --format vrm";
+            return Err(Error::InvalidArgument(cause.into()));
         }
         if self.height.is_some_and(|height| !(0.01..=100.0).contains(&height)) {
             return Err(Error::InvalidArgument("the height has to be from 0.01 to 100 metres".into()));
@@ -147,7 +152,8 @@ pub fn export(job: &ExportJob, progress: &Progress) -> Result<ExportReport> {
     let outputs = Outputs::new(Some(&job.output), None).exporting(&job.options)?;
     let document = read_for(&outputs, &job.input, progress)?;
     let converting = progress.span(0.1, 0.95);
-    let exported = convert(&document, &job.output, outputs.settings(), &converting).map_err(about(&job.input))?;
+    let converter = Converter::new(&document, &job.output, outputs.settings(), &converting);
+    let exported = converter.and_then(|own| own.convert(&document, &converting)).map_err(about(&job.input))?;
     outputs.write(&exported.bytes, &[], progress)?;
     finished(progress)?;
     Ok(ExportReport {
@@ -167,24 +173,33 @@ pub fn export(job: &ExportJob, progress: &Progress) -> Result<ExportReport> {
     })
 }
 
-pub(super) fn convert(
-    document: &Document,
-    output: &Path,
-    settings: &Settings,
-    progress: &Progress,
-) -> Result<Exported> {
-    progress.report(0.0, "converting")?;
-    match ModelFormat::of(output) {
-        ModelFormat::Glb => document.to_glb(),
-        ModelFormat::Fbx => document.to_fbx(progress),
-        ModelFormat::Vrm => {
-            let mut warnings = Vec::new();
-            let mut avatar = avatar::of(document, settings.height, &mut warnings, &progress.span(0.0, 0.7))?;
+/// Writes a model and its levels of detail in one format. As VRMs they all get the model's skeleton and springs.
+pub(super) struct Converter<'a> {
+    format: ModelFormat,
+    settings: &'a Settings,
+    avatar: Avatar,
+    warnings: Vec<String>,
+}
+
+impl<'a> Converter<'a> {
+    pub fn new(model: &Document, output: &Path, settings: &'a Settings, progress: &Progress) -> Result<Self> {
+        progress.report(0.0, "converting")?;
+        let (format, mut avatar, mut warnings) = (ModelFormat::of(output), Avatar::default(), Vec::new());
+        if format == ModelFormat::Vrm {
+            avatar = avatar::of(model, settings.height, &mut warnings, &progress.span(0.0, 0.7))?;
             avatar.name = output.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            progress.report(0.7, "converting")?;
-            let mut exported = document.to_vrm(&avatar, &settings.vrm, progress)?;
-            exported.warnings.splice(0..0, warnings);
-            Ok(exported)
         }
+        Ok(Self { format, settings, avatar, warnings })
+    }
+
+    pub fn convert(&self, document: &Document, progress: &Progress) -> Result<Exported> {
+        progress.report(0.7, "converting")?;
+        let mut exported = match self.format {
+            ModelFormat::Glb => document.to_glb(),
+            ModelFormat::Fbx => document.to_fbx(progress),
+            ModelFormat::Vrm => document.to_vrm(&self.avatar, &self.settings.vrm, progress),
+        }?;
+        exported.warnings.splice(0..0, self.warnings.clone());
+        Ok(exported)
     }
 }

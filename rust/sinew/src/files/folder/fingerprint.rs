@@ -41,8 +41,6 @@ impl Settings {
             }
         }
         options.validate()?;
-        job.face.iter().try_for_each(crate::FaceOptions::validate)?;
-        job.lods.iter().try_for_each(crate::LodOptions::validate)?;
         Networks::open(options.method, options.skin_method, &options.networks, &mut Vec::new())?;
 
         let mut weights: Vec<PathBuf> = options.networks.weights.take().into_iter().collect();

@@ -18,7 +18,7 @@ use std::{
 };
 
 use sinew_core::{Error, Progress, Result};
-use sinew_formats::write_atomically;
+use sinew_formats::{Reader, write_atomically};
 
 pub use self::report::{FolderCounts, FolderEntry, FolderFinding, FolderReport, FolderRig, FolderStatus};
 use self::{
@@ -27,31 +27,10 @@ use self::{
     places::Places,
     walk::Model,
 };
-use super::{ExistingRig, RigJob, finished};
+use super::{ExistingRig, ModelFormat, RigJob, finished};
 
 /// The share of the progress bar that reading every model takes.
 const SURVEYED: f32 = 0.1;
-
-/// The kind of file that a folder's rigs are written as.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[allow(missing_docs)]
-#[non_exhaustive]
-pub enum FolderFormat {
-    #[default]
-    Glb,
-    Vrm,
-    Fbx,
-}
-
-impl FolderFormat {
-    /// Every format, in declaration order.
-    pub const ALL: &[Self] = &[Self::Glb, Self::Vrm, Self::Fbx];
-
-    /// Its extension, and its name on the command line.
-    pub fn extension(self) -> &'static str {
-        ["glb", "vrm", "fbx"][self as usize]
-    }
-}
 
 /// Rigging a folder and those below it.
 #[derive(Clone, Debug)]
@@ -60,7 +39,7 @@ pub struct FolderJob {
     /// What is done to each model. Its `input` and `output` are the two folders, and it has no `preview`.
     pub template: RigJob,
     /// What is written.
-    pub format: FolderFormat,
+    pub format: ModelFormat,
     /// The bytes that the models in hand may be estimated to need. One that needs more is rigged alone.
     pub memory: u64,
     /// Whether models that are up to date are rigged again.
@@ -77,7 +56,7 @@ impl FolderJob {
 
     /// A job that writes GLB.
     pub fn new(template: RigJob) -> Self {
-        Self { template, format: FolderFormat::Glb, memory: Self::DEFAULT_MEMORY, force: false }
+        Self { template, format: ModelFormat::Glb, memory: Self::DEFAULT_MEMORY, force: false }
     }
 }
 
@@ -91,6 +70,8 @@ pub fn rig_folder(job: &FolderJob, progress: &Progress) -> Result<FolderReport> 
         return Err(Error::InvalidArgument(cause));
     }
     progress.report(0.0, "looking for models")?;
+    job.template.validate()?;
+    job.template.export.settings(job.format)?;
     let settings = Settings::of(&job.template, progress)?;
     let found = walk::find(input, output, job.format, progress)?;
     progress.begin_writing()?;
@@ -143,8 +124,6 @@ struct Folder<'a> {
 struct Survey {
     /// The other files that its rig depends on.
     sources: Vec<PathBuf>,
-    /// The warnings that are about the file, and not about its new rig.
-    remarks: Vec<String>,
     fingerprint: String,
     memory: u64,
     /// The last run's record, if that is up to date.
@@ -154,7 +133,7 @@ struct Survey {
 impl Folder<'_> {
     /// A model is read on every run, since only that shows a texture which was missing and has now come.
     fn survey(&self, model: &Model, progress: &Progress) -> Result<Survey> {
-        let document = sinew_formats::read(&model.path)?;
+        let document = Reader::new(progress).without_takes().document(&model.path)?;
         if let (Some(rig), ExistingRig::Refuse) = (&document.rig, self.job.template.existing) {
             let joints = rig.skeleton.joints.len();
             return Err(Error::AlreadyRigged(format!("it has a rig of {joints} joints: use --replace or --keep-rig")));
@@ -164,8 +143,7 @@ impl Folder<'_> {
         let memory = budget::to_rig(&self.job.template, &document.mesh, bytes);
         let is_current = |record: &Record| record.fingerprint == fingerprint && self.cache.is_intact(record, progress);
         let current = self.cache.record(model).filter(|record| !self.job.force && is_current(record));
-        let remarks = [document.replacement_warnings(), document.warnings].concat();
-        Ok(Survey { sources, remarks, fingerprint, memory, current })
+        Ok(Survey { sources, fingerprint, memory, current })
     }
 
     fn rig(&self, model: &Model, survey: &Survey, places: &Places, progress: &Progress) -> Result<Record> {
@@ -174,8 +152,10 @@ impl Folder<'_> {
         let mut job = self.job.template.clone();
         (job.input, job.output) = (model.path.clone(), stage.path_of(&model.output));
         job.edits = model.edits.clone().or(job.edits);
-        let mut report = super::rig(&job, progress)?;
-        let doubts = report.warnings.iter().filter(|warning| !survey.remarks.contains(warning)).count();
+        // The stage's path would mean nothing to the user.
+        let [staged, named] = [&job.output, &model.output].map(|path| path.display().to_string());
+        let unstaged = |error: Error| super::reworded(error.to_string().replace(&staged, &named), error);
+        let (mut report, doubts) = super::rig::rig_with_doubts(&job, progress).map_err(unstaged)?;
         let (rig, picture) = review::review(&job.output, (&report, doubts), progress)?;
         report.warnings.splice(0..0, model.clash.clone());
 

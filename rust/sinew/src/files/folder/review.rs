@@ -22,7 +22,7 @@ pub(super) fn review(
     progress: &Progress,
 ) -> Result<(FolderRig, String)> {
     progress.report(1.0, "checking")?;
-    let document = sinew_formats::read(output)?;
+    let document = sinew_formats::Reader::new(progress).without_takes().document(output)?;
     let written = document.rig.as_ref().ok_or_else(|| Error::InvalidInput("what was written has no rig".into()))?;
     let space = Space::around(&document.mesh)?;
     let skeleton = space.skeleton(&checked(&document.mesh, &written.skeleton, Some(&written.skin))?);

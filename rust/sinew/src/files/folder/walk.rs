@@ -9,7 +9,8 @@ use std::{
 use sinew_core::{Error, Progress, Result};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{FolderFormat, FolderJob, cache, cannot, slashed};
+use super::{FolderJob, cache, cannot, slashed};
+use crate::files::ModelFormat;
 
 const EXTENSIONS: [&str; 7] = ["glb", "gltf", "vrm", "fbx", "obj", "stl", "zip"];
 const EDITS_EXTENSION: &str = "edits.json";
@@ -37,7 +38,7 @@ pub(super) struct Found {
     pub warnings: Vec<String>,
 }
 
-pub(super) fn find(input: &Path, output: &Path, format: FolderFormat, progress: &Progress) -> Result<Found> {
+pub(super) fn find(input: &Path, output: &Path, format: ModelFormat, progress: &Progress) -> Result<Found> {
     let refuse = |path: &Path, cause: &str| Err(Error::InvalidArgument(format!("{}: {cause}", path.display())));
     let (root, destination) = (input.canonicalize().map_err(cannot("read", input))?, output.canonicalize().ok());
     if !root.is_dir() {
@@ -123,7 +124,7 @@ pub(super) fn key(path: &Path) -> String {
 }
 
 /// Gives `knight.fbx` and `knight.obj` the outputs `knight_fbx.glb` and `knight_obj.glb`.
-fn separate(models: &mut [Model], format: FolderFormat) {
+fn separate(models: &mut [Model], format: ModelFormat) {
     let mut uses: HashMap<String, usize> = HashMap::new();
     models.iter().for_each(|model| *uses.entry(key(&model.output)).or_default() += 1);
     for model in models {
