@@ -1,7 +1,7 @@
 //! Mends the faults that common exporters make and the validator rejects. A sound file is not changed.
 
 use glam::{DVec4, Vec3};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value, json};
 use sinew_core::{Progress, Result};
 
@@ -38,19 +38,32 @@ pub(super) fn repair(gltf: &mut Gltf, warnings: &mut Vec<String>, progress: &Pro
     complete_scenes(gltf)
 }
 
-/// A scene lists only the tops of trees, and holds the joints of every skin that it shows.
+/// A scene lists only the tops of trees. It holds the joints of every skin that it shows and, if it shows any mesh, a
+/// VRM's humanoid.
 fn complete_scenes(gltf: &mut Gltf) -> Result<()> {
     let tree = Tree::of(gltf)?;
     let roots =
         |list: &Value| Vec::from_iter(items(list).iter().filter_map(|node| tree.roots.get(index(node)?).copied()));
+    let mut skins_under = FxHashMap::<usize, Vec<usize>>::default();
+    for (own, &root) in gltf.list("nodes").iter().zip(&tree.roots).filter(|(own, _)| own.get("mesh").is_some()) {
+        skins_under.entry(root).or_default().extend(index(&own["skin"]));
+    }
+    let humanoid: Vec<usize> =
+        super::vrm::humanoid(&gltf.json).filter_map(|(node, _)| tree.roots.get(node).copied()).collect();
     for scene in 0..gltf.list("scenes").len() {
         let (mut listed, mut seen) = (roots(&gltf.json["scenes"][scene]["nodes"]), FxHashSet::default());
+        if listed.iter().any(|root| skins_under.contains_key(root)) {
+            listed.extend(&humanoid);
+        }
         listed.retain(|&root| seen.insert(root));
-        let mut skins_seen = FxHashSet::default();
-        for (node, own) in gltf.list("nodes").iter().enumerate() {
-            let skin = index(&own["skin"]).filter(|&skin| seen.contains(&tree.roots[node]) && skins_seen.insert(skin));
-            let joints = skin.map(|skin| roots(&gltf.json["skins"][skin]["joints"])).unwrap_or_default();
-            listed.extend(joints.into_iter().filter(|&root| seen.insert(root)));
+        let (mut skins_seen, mut done) = (FxHashSet::default(), 0);
+        // Joints that are brought in may carry skinned meshes of their own.
+        while let Some(&root) = listed.get(done) {
+            for &skin in skins_under.get(&root).into_iter().flatten().filter(|&&skin| skins_seen.insert(skin)) {
+                let joints = roots(&gltf.json["skins"][skin]["joints"]);
+                listed.extend(joints.into_iter().filter(|&root| seen.insert(root)));
+            }
+            done += 1;
         }
         set_list(&mut gltf.json["scenes"][scene], "nodes", listed);
     }

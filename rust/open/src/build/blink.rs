@@ -9,7 +9,9 @@ use super::{eye::Socket, patch::Patch};
 const OVERLAP: f32 = 0.09;
 /// Lids stay this share of the eye's width ahead of it.
 const CLEARANCE: f32 = 0.02;
-
+/// A lid ends at most this share of its travel further ahead than it has to.
+const MOST_OVERSHOOT: f32 = 0.3;
+/// An opening of this height is a tall one.
 const TALL: f32 = 0.25;
 
 /// How far the upper lid falls and the lower rises, in heights of the opening, and how far the eye turns towards the
@@ -73,10 +75,12 @@ impl Socket<'_> {
         let (from, lids) = (at.truncate(), &self.eye.lids);
         let along = |weight: f32| from + Vec2::Y * rise * weight;
         let clearance = (CLEARANCE * lids.width()).min(at.z - self.floor.at(from));
-        let needed = steps(0.25, 1.0, 7).map(|weight| (self.floor.at(along(weight)) + clearance - at.z) / weight);
+        let needed = |weight: f32| (self.floor.at(along(weight)) + clearance - at.z) / weight;
+        let shut = needed(1.0).max(self.skin.at(along(1.0)) - self.skin.at(from));
+        // A straight move that cleared a bulging eye all the way would end far ahead of it.
+        let forward = steps(0.25, 1.0, 7).map(needed).fold(shut, f32::max).min(shut + MOST_OVERSHOOT * rise.abs());
         // The upper lid closes over the lower.
-        let proud = 0.06 * (-rise).max(0.0);
-        let forward = needed.fold(self.skin.at(along(1.0)) - self.skin.at(from), f32::max) + proud;
+        let forward = forward + 0.06 * (-rise).max(0.0);
         if rise == 0.0 { Vec3::ZERO } else { Vec3::new(0.0, rise, forward) }
     }
 

@@ -65,6 +65,8 @@ impl<'a> Socket<'a> {
         let is_eye = |at: Vec3| is_within(at) && lids.holds(at.truncate());
         let facets = std::mem::take(&mut patch.facets);
         patch.facets = facets.into_iter().filter(|facet| !is_eye(shot.lens.local(patch.centre(facet)))).collect();
+        // The outline can leave crumbs of a bulging eye's rim in the air.
+        patch.drop_islands(|point| is_within(shot.lens.local(point)));
         socket.add_fold(patch, gap)?;
         socket.add_eye(patch, &relief, side, material);
         Ok(socket)

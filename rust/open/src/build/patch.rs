@@ -3,6 +3,7 @@
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 use sinew_derived::{Derived, Home, Material, Origin, Vertex};
+use sinew_geometry::DisjointSets;
 
 use crate::shot::{Scene, Spot};
 
@@ -112,6 +113,16 @@ impl<'a> Patch<'a> {
         for (is_taken, corners) in self.is_taken.iter_mut().zip(&self.scene.mesh.triangles) {
             *is_taken = *is_taken || is_gone(corners.map(|vertex| self.scene.surface.point_of_vertex[vertex as usize]));
         }
+    }
+
+    /// Removes the connected runs of facets whose nodes all pass a test.
+    pub fn drop_islands(&mut self, is_within: impl Fn(Vec3) -> bool) {
+        let (mut sets, mut reaches_out) = (DisjointSets::new(self.points.len()), vec![false; self.points.len()]);
+        self.facets.iter().for_each(|own| own.nodes[1..].iter().for_each(|&node| _ = sets.join(own.nodes[0], node)));
+        for &node in self.facets.iter().flat_map(|facet| &facet.nodes) {
+            reaches_out[sets.find(node) as usize] |= !is_within(self.at(node));
+        }
+        self.facets.retain(|facet| reaches_out[sets.find(facet.nodes[0]) as usize]);
     }
 
     /// The place on the source of each node that passes a test.
