@@ -367,20 +367,20 @@ typedef uint32_t SinewExistingRig;
 #endif // __cplusplus
 
 // The kind of file that a folder's rigs are written as.
-enum SinewFolderFormat
+enum SinewModelFormat
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    SINEW_FOLDER_FORMAT_GLB = 0,
-    SINEW_FOLDER_FORMAT_VRM = 1,
-    SINEW_FOLDER_FORMAT_FBX = 2,
+    SINEW_MODEL_FORMAT_GLB = 0,
+    SINEW_MODEL_FORMAT_VRM = 1,
+    SINEW_MODEL_FORMAT_FBX = 2,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
-typedef enum SinewFolderFormat SinewFolderFormat;
+typedef enum SinewModelFormat SinewModelFormat;
 #else
-typedef uint32_t SinewFolderFormat;
+typedef uint32_t SinewModelFormat;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -636,6 +636,137 @@ typedef struct SinewNetworkOptions {
     const char *weights;
 } SinewNetworkOptions;
 
+// A blendshape that a mesh already has.
+typedef struct SinewMorph {
+    // `sizeof` this struct.
+    size_t size;
+    // Its name. Shapes of several parts that have one name are taken as one.
+    const char *name;
+    // x, y and z of each offset, at full weight and in the mesh's space.
+    const float *offsets;
+    // How many offsets there are.
+    size_t count;
+    // The vertex of each offset, counted from `first_vertex`. Null means that they follow each other.
+    const uint32_t *vertices;
+    // Where its part starts among the mesh's vertices.
+    size_t first_vertex;
+    // What it adds to the unit normal of each of those vertices, for a copy of the mesh to keep. Optional.
+    const float *normals;
+} SinewMorph;
+
+// What else is known of a head, and how its shapes are made.
+typedef struct SinewFaceOptions {
+    // `sizeof` this struct.
+    size_t size;
+    // The shapes that the mesh has. ARKit's are kept, and its blinks, vowels and brows are reused. Not for files.
+    const struct SinewMorph *morphs;
+    // Up to 16,384.
+    size_t morph_count;
+    // x, y and z of each vertex's normal. Only `turn_normals` needs them. Not for files.
+    const float *normals;
+    // The text of an edits file. Only its `face` applies. Optional.
+    const char *edits;
+    // `SINEW_SHAPE_COUNT` factors, from 0 to 2. Null means 1 for each. mouthClose also takes jawOpen's.
+    const float *strengths;
+    // `SINEW_SHAPE_COUNT` flags: nonzero makes a shape again even if the mesh has it. Null keeps them all.
+    const uint8_t *overwrite;
+    // A `SinewAxis`: the head's up. It needs `forward`.
+    uint32_t up;
+    // A `SinewAxis`: the way that the face looks. By default the mesh's joints say, or else it is detected.
+    uint32_t forward;
+    // Nonzero, as by default, to make ARKit's shapes from the artist's where they match.
+    uint32_t reuse;
+    // Nonzero to give the shapes normal offsets. Toon normals get none.
+    uint32_t turn_normals;
+    // Nonzero to add the 15 visemes as shapes, after the 52.
+    uint32_t visemes;
+    // Nonzero to add VRM's 18 presets as shapes, after those.
+    uint32_t presets;
+    // A `SinewDevice`. By default the CPU, which takes less time than a GPU does to start.
+    uint32_t device;
+} SinewFaceOptions;
+
+// How gaits are made. Zero is every field's default.
+typedef struct SinewGaitOptions {
+    // `sizeof` this struct.
+    size_t size;
+    // A `SinewPlan`: whether a body with no legs swims or slithers. By default its shape says.
+    uint32_t plan;
+    // A `SinewAxis`: the character's up. Set both this and `forward`, or neither, which takes them from the skeleton.
+    uint32_t up;
+    // A `SinewAxis`: the way that it faces.
+    uint32_t forward;
+    // Nonzero makes the clips travel. Otherwise they stay in place.
+    uint32_t root_motion;
+} SinewGaitOptions;
+
+// One level of detail. Joints that it drops stay in the skeleton, and their weights go to their parents.
+typedef struct SinewLevel {
+    // `sizeof` this struct.
+    size_t size;
+    // The most triangles.
+    size_t triangle_count;
+    // The most joints that move one vertex, from 1 to 8, or zero for as many as the source has.
+    uint32_t influences;
+    // Nonzero to move the fingers with the hand.
+    uint32_t drop_fingers;
+    // Nonzero to give twist joints no weight.
+    uint32_t drop_twist;
+    // Nonzero to move the face's joints with the head. Its shapes stay.
+    uint32_t drop_face;
+} SinewLevel;
+
+// How to make levels of detail.
+typedef struct SinewLodOptions {
+    // `sizeof` this struct.
+    size_t size;
+    // The levels after the full mesh, each with fewer triangles than the last.
+    const struct SinewLevel *levels;
+    // Up to 7.
+    size_t level_count;
+    // Nonzero to put the head, and whatever else the shapes move, in parts of its own.
+    uint32_t split_head;
+} SinewLodOptions;
+
+// How a VRM is written. The other formats take only the defaults.
+typedef struct SinewExportOptions {
+    // `sizeof` this struct.
+    size_t size;
+    // A `SinewVrmVersion`. A VRM cannot be given another than its own.
+    uint32_t vrm_version;
+    // Nonzero to keep the materials physically based, and not make them MToon. A VRM keeps its own either way.
+    uint32_t no_toon;
+    // The brightness of the side away from the light, from 0 to 1. By default 0.6.
+    float shade;
+    // The width of a black outline, in metres. By default 0, for none.
+    float outline;
+    // The avatar's height in metres. By default 0, which keeps its size if that can be a height in metres.
+    float height;
+    // Zero.
+    uint32_t reserved;
+    // JSON text with fields of VRM 1.0's `meta`, such as `{"name": "Ada", "authors": ["Me"]}`. Terms of use that it
+    // leaves out are a VRM's own, or else the most restrictive. Optional.
+    const char *meta;
+    // The path of a square PNG or JPEG for applications to list the avatar by. Optional.
+    const char *thumbnail;
+} SinewExportOptions;
+
+// The further steps of `sinew rig`. Each is taken if its options are not null. Start it as `{sizeof it}`.
+typedef struct SinewRigSteps {
+    // `sizeof` this struct.
+    size_t size;
+    // The 52 shapes.
+    const struct SinewFaceOptions *face;
+    // An idle and gaits. They take the rig's `up` and `forward`.
+    const struct SinewGaitOptions *gaits;
+    // Levels of detail, in files beside the output.
+    const struct SinewLodOptions *lods;
+    // How a VRM is written, if not by default.
+    const struct SinewExportOptions *vrm;
+    // Nonzero to open a painted face for its shapes.
+    uint32_t open_face;
+} SinewRigSteps;
+
 // How to rig.
 typedef struct SinewRigOptions {
     // `sizeof` this struct.
@@ -679,6 +810,8 @@ typedef struct SinewRigOptions {
     // A `SinewMethod` for the weights. The default follows `method`, but takes Sinew's own weights, with a warning,
     // where Puppeteer's skin model is absent.
     uint32_t skin_method;
+    // What a job on a file or a folder does after rigging. Optional. On arrays, each of those is a job of its own.
+    const struct SinewRigSteps *steps;
 } SinewRigOptions;
 
 // How to weight a mesh to a skeleton that it already has.
@@ -774,7 +907,7 @@ typedef struct SinewFiles {
     const char *output;
     // Rig, skin and face: a PNG sheet to write as well. Optional.
     const char *preview;
-    // Rig, skin and face: an edits file, in place of the options' `edits`. Optional.
+    // Rig, skin, face and check: an edits file, in place of the options' `edits`. Optional.
     const char *edits;
     // Rig: a file that holds the studio's skeleton, in place of the options' `skeleton`. Optional.
     const char *skeleton;
@@ -802,7 +935,7 @@ typedef struct SinewFolderOptions {
     size_t size;
     // The bytes that the models in hand may be estimated to need. One that needs more is rigged alone. Zero is 4 GiB.
     uint64_t memory;
-    // A `SinewFolderFormat`.
+    // A `SinewModelFormat`.
     uint32_t format;
     // Whether models that are up to date are rigged again.
     uint32_t force;
@@ -861,56 +994,6 @@ typedef struct SinewHumanJoint {
     // In its parent's space.
     float local_rotation[4];
 } SinewHumanJoint;
-
-// A blendshape that a mesh already has.
-typedef struct SinewMorph {
-    // `sizeof` this struct.
-    size_t size;
-    // Its name. Shapes of several parts that have one name are taken as one.
-    const char *name;
-    // x, y and z of each offset, at full weight and in the mesh's space.
-    const float *offsets;
-    // How many offsets there are.
-    size_t count;
-    // The vertex of each offset, counted from `first_vertex`. Null means that they follow each other.
-    const uint32_t *vertices;
-    // Where its part starts among the mesh's vertices.
-    size_t first_vertex;
-    // What it adds to the unit normal of each of those vertices, for a copy of the mesh to keep. Optional.
-    const float *normals;
-} SinewMorph;
-
-// What else is known of a head, and how its shapes are made.
-typedef struct SinewFaceOptions {
-    // `sizeof` this struct.
-    size_t size;
-    // The shapes that the mesh has. ARKit's are kept, and its blinks, vowels and brows are reused. Not for files.
-    const struct SinewMorph *morphs;
-    // Up to 16,384.
-    size_t morph_count;
-    // x, y and z of each vertex's normal. Only `turn_normals` needs them. Not for files.
-    const float *normals;
-    // The text of an edits file. Only its `face` applies. Optional.
-    const char *edits;
-    // `SINEW_SHAPE_COUNT` factors, from 0 to 2. Null means 1 for each. mouthClose also takes jawOpen's.
-    const float *strengths;
-    // `SINEW_SHAPE_COUNT` flags: nonzero makes a shape again even if the mesh has it. Null keeps them all.
-    const uint8_t *overwrite;
-    // A `SinewAxis`: the head's up. It needs `forward`.
-    uint32_t up;
-    // A `SinewAxis`: the way that the face looks. By default the mesh's joints say, or else it is detected.
-    uint32_t forward;
-    // Nonzero, as by default, to make ARKit's shapes from the artist's where they match.
-    uint32_t reuse;
-    // Nonzero to give the shapes normal offsets. Toon normals get none.
-    uint32_t turn_normals;
-    // Nonzero to add the 15 visemes as shapes, after the 52.
-    uint32_t visemes;
-    // Nonzero to add VRM's 18 presets as shapes, after those.
-    uint32_t presets;
-    // A `SinewDevice`. By default the CPU, which takes less time than a GPU does to start.
-    uint32_t device;
-} SinewFaceOptions;
 
 // The sizes of a face job's results.
 typedef struct SinewFaceSummary {
@@ -995,34 +1078,6 @@ typedef struct SinewSurface {
     // One for each of the mesh's parts. A painted face is found in these, and levels of detail do not read them.
     const struct SinewMaterial *materials;
 } SinewSurface;
-
-// One level of detail. Joints that it drops stay in the skeleton, and their weights go to their parents.
-typedef struct SinewLevel {
-    // `sizeof` this struct.
-    size_t size;
-    // The most triangles.
-    size_t triangle_count;
-    // The most joints that move one vertex, from 1 to 8, or zero for as many as the source has.
-    uint32_t influences;
-    // Nonzero to move the fingers with the hand.
-    uint32_t drop_fingers;
-    // Nonzero to give twist joints no weight.
-    uint32_t drop_twist;
-    // Nonzero to move the face's joints with the head. Its shapes stay.
-    uint32_t drop_face;
-} SinewLevel;
-
-// How to make levels of detail.
-typedef struct SinewLodOptions {
-    // `sizeof` this struct.
-    size_t size;
-    // The levels after the full mesh, each with fewer triangles than the last.
-    const struct SinewLevel *levels;
-    // Up to 7.
-    size_t level_count;
-    // Nonzero to put the head, and whatever else the shapes move, in parts of its own.
-    uint32_t split_head;
-} SinewLodOptions;
 
 // A point of the source mesh.
 typedef struct SinewOrigin {
@@ -1209,20 +1264,6 @@ typedef struct SinewRetargetOptions {
     uint32_t free_feet;
 } SinewRetargetOptions;
 
-// How gaits are made. Zero is every field's default.
-typedef struct SinewGaitOptions {
-    // `sizeof` this struct.
-    size_t size;
-    // A `SinewPlan`: whether a body with no legs swims or slithers. By default its shape says.
-    uint32_t plan;
-    // A `SinewAxis`: the character's up. Set both this and `forward`, or neither, which takes them from the skeleton.
-    uint32_t up;
-    // A `SinewAxis`: the way that it faces.
-    uint32_t forward;
-    // Nonzero makes the clips travel. Otherwise they stay in place.
-    uint32_t root_motion;
-} SinewGaitOptions;
-
 // A video of the character, whose camera is fixed and whose first frame shows the rest pose. Set `path` or `pixels`.
 typedef struct SinewVideo {
     // `sizeof` this struct.
@@ -1242,29 +1283,6 @@ typedef struct SinewVideo {
     // Zero means a file's own, or else 30.
     float frames_per_second;
 } SinewVideo;
-
-// How a VRM is written. The other formats take only the defaults.
-typedef struct SinewExportOptions {
-    // `sizeof` this struct.
-    size_t size;
-    // A `SinewVrmVersion`. A VRM cannot be given another than its own.
-    uint32_t vrm_version;
-    // Nonzero to keep the materials physically based, and not make them MToon. A VRM keeps its own either way.
-    uint32_t no_toon;
-    // The brightness of the side away from the light, from 0 to 1. By default 0.6.
-    float shade;
-    // The width of a black outline, in metres. By default 0, for none.
-    float outline;
-    // The avatar's height in metres. By default 0, which keeps its size if that can be a height in metres.
-    float height;
-    // Zero.
-    uint32_t reserved;
-    // JSON text with fields of VRM 1.0's `meta`, such as `{"name": "Ada", "authors": ["Me"]}`. Terms of use that it
-    // leaves out are a VRM's own, or else the most restrictive. Optional.
-    const char *meta;
-    // The path of a square PNG or JPEG for applications to list the avatar by. Optional.
-    const char *thumbnail;
-} SinewExportOptions;
 
 // A joint of VRM's `VRMC_springBone`, as the file has it: in metres, and in glTF's axes.
 typedef struct SinewVrmSpring {
@@ -1797,7 +1815,8 @@ SinewStatus sinew_job_get_new_clip(struct SinewJob job, size_t index, struct Sin
 SinewStatus sinew_export_options_default(struct SinewExportOptions *options, size_t size);
 
 // Starts what `sinew export` does. The job writes `files->output` as a VRM, an FBX or a plain GLB, by its extension,
-// and gives a report. The other jobs on files write those formats too, with the default options.
+// and gives a report. The other jobs on files write those formats too, with the default options
+// unless a rig job's `steps` has others.
 SinewStatus sinew_export_file_start(struct SinewContext context,
                                     const struct SinewFiles *files,
                                     const struct SinewExportOptions *options,

@@ -114,7 +114,7 @@ namespace Sinew.Native
         Keep = 2,
     }
 
-    public enum SinewFolderFormat
+    public enum SinewModelFormat
     {
         Glb = 0,
         Vrm = 1,
@@ -233,6 +233,92 @@ namespace Sinew.Native
     }
 
     [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct SinewMorph
+    {
+        public nuint size;
+        public byte* name;
+        public float* offsets;
+        public nuint count;
+        public uint* vertices;
+        public nuint first_vertex;
+        public float* normals;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct SinewFaceOptions
+    {
+        public nuint size;
+        public SinewMorph* morphs;
+        public nuint morph_count;
+        public float* normals;
+        public byte* edits;
+        public float* strengths;
+        public byte* overwrite;
+        public uint up;
+        public uint forward;
+        public uint reuse;
+        public uint turn_normals;
+        public uint visemes;
+        public uint presets;
+        public uint device;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct SinewGaitOptions
+    {
+        public nuint size;
+        public uint plan;
+        public uint up;
+        public uint forward;
+        public uint root_motion;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct SinewLevel
+    {
+        public nuint size;
+        public nuint triangle_count;
+        public uint influences;
+        public uint drop_fingers;
+        public uint drop_twist;
+        public uint drop_face;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct SinewLodOptions
+    {
+        public nuint size;
+        public SinewLevel* levels;
+        public nuint level_count;
+        public uint split_head;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct SinewExportOptions
+    {
+        public nuint size;
+        public uint vrm_version;
+        public uint no_toon;
+        public float shade;
+        public float outline;
+        public float height;
+        public uint reserved;
+        public byte* meta;
+        public byte* thumbnail;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct SinewRigSteps
+    {
+        public nuint size;
+        public SinewFaceOptions* face;
+        public SinewGaitOptions* gaits;
+        public SinewLodOptions* lods;
+        public SinewExportOptions* vrm;
+        public uint open_face;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
     public unsafe struct SinewRigOptions
     {
         public nuint size;
@@ -255,6 +341,7 @@ namespace Sinew.Native
         public SinewJoint* prefix;
         public nuint prefix_joint_count;
         public uint skin_method;
+        public SinewRigSteps* steps;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -378,37 +465,6 @@ namespace Sinew.Native
     }
 
     [StructLayout(LayoutKind.Sequential)]
-    public unsafe struct SinewMorph
-    {
-        public nuint size;
-        public byte* name;
-        public float* offsets;
-        public nuint count;
-        public uint* vertices;
-        public nuint first_vertex;
-        public float* normals;
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe struct SinewFaceOptions
-    {
-        public nuint size;
-        public SinewMorph* morphs;
-        public nuint morph_count;
-        public float* normals;
-        public byte* edits;
-        public float* strengths;
-        public byte* overwrite;
-        public uint up;
-        public uint forward;
-        public uint reuse;
-        public uint turn_normals;
-        public uint visemes;
-        public uint presets;
-        public uint device;
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
     public unsafe struct SinewFaceSummary
     {
         public nuint size;
@@ -466,26 +522,6 @@ namespace Sinew.Native
         public SinewMorph* morphs;
         public nuint morph_count;
         public SinewMaterial* materials;
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe struct SinewLevel
-    {
-        public nuint size;
-        public nuint triangle_count;
-        public uint influences;
-        public uint drop_fingers;
-        public uint drop_twist;
-        public uint drop_face;
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe struct SinewLodOptions
-    {
-        public nuint size;
-        public SinewLevel* levels;
-        public nuint level_count;
-        public uint split_head;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -612,16 +648,6 @@ namespace Sinew.Native
     }
 
     [StructLayout(LayoutKind.Sequential)]
-    public unsafe struct SinewGaitOptions
-    {
-        public nuint size;
-        public uint plan;
-        public uint up;
-        public uint forward;
-        public uint root_motion;
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
     public unsafe struct SinewVideo
     {
         public nuint size;
@@ -632,20 +658,6 @@ namespace Sinew.Native
         public nuint height;
         public nuint frame_count;
         public float frames_per_second;
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe struct SinewExportOptions
-    {
-        public nuint size;
-        public uint vrm_version;
-        public uint no_toon;
-        public float shade;
-        public float outline;
-        public float height;
-        public uint reserved;
-        public byte* meta;
-        public byte* thumbnail;
     }
 
     [StructLayout(LayoutKind.Sequential)]

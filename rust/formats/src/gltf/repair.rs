@@ -38,8 +38,8 @@ pub(super) fn repair(gltf: &mut Gltf, warnings: &mut Vec<String>, progress: &Pro
     complete_scenes(gltf)
 }
 
-/// A scene lists only the tops of trees. It holds the joints of every skin that it shows and, if it shows any mesh, a
-/// VRM's humanoid.
+/// A scene lists only the tops of trees. It holds the joints of every skin that it shows. If the default one shows any
+/// mesh, it also holds the skeleton's other joints: a VRM's humanoid, and those of skins that nothing uses.
 fn complete_scenes(gltf: &mut Gltf) -> Result<()> {
     let tree = Tree::of(gltf)?;
     let roots =
@@ -48,12 +48,15 @@ fn complete_scenes(gltf: &mut Gltf) -> Result<()> {
     for (own, &root) in gltf.list("nodes").iter().zip(&tree.roots).filter(|(own, _)| own.get("mesh").is_some()) {
         skins_under.entry(root).or_default().extend(index(&own["skin"]));
     }
-    let humanoid: Vec<usize> =
-        super::vrm::humanoid(&gltf.json).filter_map(|(node, _)| tree.roots.get(node).copied()).collect();
+    let used: FxHashSet<usize> = gltf.list("nodes").iter().filter_map(|node| index(&node["skin"])).collect();
+    let unused = gltf.list("skins").iter().enumerate().filter(|(skin, _)| !used.contains(skin));
+    let humanoid = super::vrm::humanoid(&gltf.json).filter_map(|(node, _)| tree.roots.get(node).copied());
+    let others: Vec<usize> = unused.flat_map(|(_, skin)| roots(&skin["joints"])).chain(humanoid).collect();
     for scene in 0..gltf.list("scenes").len() {
         let (mut listed, mut seen) = (roots(&gltf.json["scenes"][scene]["nodes"]), FxHashSet::default());
-        if listed.iter().any(|root| skins_under.contains_key(root)) {
-            listed.extend(&humanoid);
+        if scene == index(&gltf.json["scene"]).unwrap_or(0) && listed.iter().any(|root| skins_under.contains_key(root))
+        {
+            listed.extend(&others);
         }
         listed.retain(|&root| seen.insert(root));
         let (mut skins_seen, mut done) = (FxHashSet::default(), 0);

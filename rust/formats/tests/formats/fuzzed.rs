@@ -45,14 +45,19 @@ fn a_quantised_tangent_of_the_wrong_width_is_refused() {
 }
 
 #[test]
-fn a_humanoid_bone_outside_the_scene_brings_its_mesh_in_from_the_start() {
-    let mut source = Source::rigged();
-    let nodes = source.json["nodes"].as_array_mut().unwrap();
-    nodes.push(json!({"name": "Stray", "mesh": 0}));
-    let bones = json!([{"bone": "hips", "node": nodes.len() - 1}]);
-    source.json["extensions"] = json!({"VRM": {"humanoid": {"humanBones": bones}}});
-    let document = source.read();
-    let rig = document.rig.clone().unwrap();
-    let written = Written::new(document.with_weights(&rig.skin).unwrap());
-    assert_eq!(written.document.mesh.triangles.len(), document.mesh.triangles.len());
+fn a_joint_outside_the_scene_brings_its_mesh_in_from_the_start() {
+    for is_humanoid in [true, false] {
+        let mut source = Source::rigged();
+        let nodes = source.json["nodes"].as_array_mut().unwrap();
+        nodes.push(json!({"name": "Stray", "mesh": 0}));
+        let stray = nodes.len() - 1;
+        if is_humanoid {
+            source.json["extensions"] = json!({"VRM": {"humanoid": {"humanBones": [{"bone": "hips", "node": stray}]}}});
+        } else {
+            source.json["skins"].as_array_mut().unwrap().push(json!({"joints": [stray]}));
+        }
+        let document = source.read();
+        let written = Written::new(document.with_weights(&document.rig.as_ref().unwrap().skin).unwrap());
+        assert_eq!(written.document.mesh.triangles.len(), document.mesh.triangles.len());
+    }
 }
