@@ -3,7 +3,11 @@
 use std::{ffi::c_char, mem::offset_of, ptr};
 
 use crate::{
+    export::SinewExportOptions,
+    face::SinewFaceOptions,
     memory::{self, Growable},
+    motion::SinewGaitOptions,
+    remesh::SinewLodOptions,
     status::{SinewStatus, guard, status_of},
     types::SinewJoint,
 };
@@ -167,13 +171,13 @@ pub struct SinewRigSteps {
     /// `sizeof` this struct.
     pub size: usize,
     /// The 52 shapes.
-    pub face: *const crate::face::SinewFaceOptions,
+    pub face: *const SinewFaceOptions,
     /// An idle and gaits. They take the rig's `up` and `forward`.
-    pub gaits: *const crate::motion::SinewGaitOptions,
+    pub gaits: *const SinewGaitOptions,
     /// Levels of detail, in files beside the output.
-    pub lods: *const crate::remesh::SinewLodOptions,
+    pub lods: *const SinewLodOptions,
     /// How a VRM is written, if not by default.
-    pub vrm: *const crate::export::SinewExportOptions,
+    pub vrm: *const SinewExportOptions,
     /// Nonzero to open a painted face for its shapes.
     pub open_face: u32,
 }

@@ -56,6 +56,14 @@ fn check_says_that_a_face_is_sealed_until_it_is_opened() {
 }
 
 #[test]
+fn a_modelled_face_is_not_called_sealed_once_it_has_shapes() {
+    let desk = Desk::new();
+    desk.put("sample.glb", include_bytes!("../../../../samples/character.glb"));
+    desk.succeed("rig sample.glb -o hero.glb --method geometric --face");
+    assert!(!desk.succeed("check hero.glb --json").contains("sealed_face"));
+}
+
+#[test]
 fn a_head_with_no_face_is_not_opened() {
     let desk = Desk::new();
     desk.put_mesh("blank.glb", &painted_bust::lathed());

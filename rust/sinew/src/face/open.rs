@@ -4,7 +4,7 @@ use glam::{Vec3, vec3};
 use serde::Serialize;
 use sinew_core::{Mesh, Progress, Result};
 use sinew_derived::{Derived, Home, Origin, Vertex};
-use sinew_face::{Displacement, PartKind, eyes_from_shapes};
+use sinew_face::{Displacement, Landmark, PartKind, eyes_from_shapes};
 use sinew_morphs::{Morph, Shape};
 use sinew_open::{Contours, Opened, Survey};
 
@@ -13,6 +13,8 @@ use crate::{Model, Remeshed, space::Space};
 
 /// Shapes are made on what lies within this many eye distances of the head's middle, which saves a dense body's time.
 const HEAD_REACH: f32 = 4.0;
+/// Eyes that are found further than this from the mesh's own blink, in eye distances, are something else.
+const BLINK_SLACK: f32 = 0.3;
 
 /// A character whose face has been opened.
 #[derive(Clone, Debug, PartialEq)]
@@ -82,8 +84,20 @@ pub(super) fn with_survey<T>(
     let space = model.checked()?;
     let (mesh, mut known) = (space.mesh(model.mesh), known_of(&model.head(), space, options)?);
     let frame = known.edits.frame.or(known.frame).unwrap_or_default();
-    known.edits = eyes_from_shapes(&mesh, &space.morphs(model.morphs), Err(frame), &known.edits).unwrap_or(known.edits);
-    let mut survey = Survey::new(&mesh, model.paint, &known, progress)?;
+    let mut survey = Survey::new(&mesh, model.paint, &known, progress);
+    // A blink says where the eyes are, but pins on its lids would hide the eyeballs behind them.
+    if let Some(edits) = eyes_from_shapes(&mesh, &space.morphs(model.morphs), Err(frame), &known.edits) {
+        let is_near = |found: &Survey| {
+            let pins = [Landmark::LeftEye, Landmark::RightEye].into_iter().zip([0.5, -0.5]);
+            let mut misses = pins.filter_map(|(name, x)| Some(found.space().local(edits.pin(name)?) - x * Vec3::X));
+            misses.all(|miss| miss.truncate().length() < BLINK_SLACK)
+        };
+        if !survey.as_ref().is_ok_and(is_near) {
+            known.edits = edits;
+            survey = Survey::new(&mesh, model.paint, &known, progress);
+        }
+    }
+    let mut survey = survey?;
     if let Some(edits) = known.edits.with_mirror_images(survey.space()) {
         known.edits = edits;
         survey = Survey::new(&mesh, model.paint, &known, progress)?;
