@@ -145,6 +145,17 @@ impl<'a> Socket<'a> {
         );
     }
 
+    /// The place on the old skin that lay before a place on the eye, as seen from the front of the face.
+    fn painted_over(&self, at: Vec2) -> Vec2 {
+        let PaintedEye { shot, lids, front, .. } = self.eye;
+        // An eye on the side of a head is mostly seen from that side.
+        let slant = front.x / front.z * ease(front.z, 0.5, 0.75) * ease(lids.outside(at, 0.1), 0.1, 0.0);
+        let step = |over: Vec2| {
+            at + Vec2::X * slant * (shot.depths.at(over) - self.floor.at(at)).clamp(0.0, 0.3 * lids.width())
+        };
+        step(step(at))
+    }
+
     /// The eye's colour as it was painted, carried on under the lids with a whole iris.
     fn colour(&self, at: Vec2) -> Vec3 {
         let PaintedEye { shot, lids, iris, backing, .. } = self.eye;
@@ -174,7 +185,7 @@ pub fn texture(sockets: &[Socket; 2]) -> Material {
         let socket = &sockets[column / TEXELS];
         let (place, [min, max]) =
             ((vec2((column % TEXELS) as f32, (TEXELS - 1 - row) as f32) + 0.5) / TEXELS as f32, socket.window);
-        to_srgb(socket.colour(min + (max - min) * place))
+        to_srgb(socket.colour(socket.painted_over(min + (max - min) * place)))
     };
     let mut material = Material::plain(EYE_MATERIAL, Vec3::ONE, 0.45);
     material.texture = Some(Texture { width: 2 * TEXELS, pixels: (0..2 * TEXELS * TEXELS).map(texel).collect() });

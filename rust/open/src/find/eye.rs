@@ -21,6 +21,8 @@ pub struct PaintedEye {
     /// Its middle is on the eye.
     pub shot: Shot,
     pub lids: Outline,
+    /// The way that the face looks, in the picture's space.
+    pub front: Vec3,
     /// The height of the dark line along the upper lid.
     pub lash: f32,
     /// A cell that has the skin's colour.
@@ -64,7 +66,8 @@ pub fn find(scene: &Scene, face: Space, (at, side): (Vec3, f32), shell: u32, ste
         .typical(is_beside)
         .filter(|&own| shot.tones.get(own).distance(shot.tones.get(skin)) < 22.0)
         .unwrap_or(skin);
-    Some(PaintedEye { shot, lids, lash, skin, backing, iris, likeness })
+    let front = shot.lens.space.axes.transpose() * face.axes.z_axis;
+    Some(PaintedEye { shot, lids, front, lash, skin, backing, iris, likeness })
 }
 
 impl PaintedEye {
