@@ -72,6 +72,19 @@ impl FaceEdits {
         self.pins.push(Pin { landmark, position, mirror: false });
     }
 
+    /// Whether any pin is on an eye or a lid.
+    #[doc(hidden)]
+    pub fn pins_an_eye(&self) -> bool {
+        let eyes = [Landmark::LeftEye, Landmark::RightEye];
+        Landmark::HANDLES[..2].as_flattened().iter().chain(&eyes).any(|&name| self.pin(name).is_some())
+    }
+
+    /// Gives a part a kind. It goes first, so that the user's own entries win.
+    #[doc(hidden)]
+    pub fn suggest_part(&mut self, select: Selector, kind: PartKind) {
+        self.parts.insert(0, PartEdit { select, kind });
+    }
+
     /// Says what some pieces are.
     pub fn set_part(&mut self, select: Selector, kind: PartKind) {
         self.parts.retain(|edit| edit.select != select);

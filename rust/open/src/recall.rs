@@ -14,16 +14,13 @@ pub fn recall(mesh: &Mesh, known: &mut FaceOptions) {
         return;
     }
     let (edits, middle) = (&mut known.edits, Bounds::of(points.clone()).centre());
-    let given = std::mem::take(&mut edits.parts);
-    edits.set_part(Selector::Material(EYE_MATERIAL.into()), PartKind::Iris);
-    edits.parts.extend(given);
+    edits.suggest_part(Selector::Material(EYE_MATERIAL.into()), PartKind::Iris);
     let left = edits.frame.or(known.frame).unwrap_or_default().left();
     let centres =
         [left, -left].map(|way| Bounds::of(points.clone().filter(|at| (at - middle).dot(way) > 0.0)).centre());
     let names = [Landmark::LeftEye, Landmark::RightEye];
-    let is_pinned = Landmark::HANDLES[..2].as_flattened().iter().chain(&names).any(|&name| edits.pin(name).is_some());
     // A head that looks another way than is known has its eyes in line with that.
-    if !is_pinned && (centres[0] - centres[1]).normalize_or_zero().dot(left) > 0.9 {
+    if !edits.pins_an_eye() && (centres[0] - centres[1]).normalize_or_zero().dot(left) > 0.9 {
         names.into_iter().zip(centres).for_each(|(name, at)| edits.set_pin(name, at));
     }
 }

@@ -6,7 +6,7 @@ use sinew_geometry::Surface;
 use sinew_morphs::{Morph, spellings};
 
 use super::names::{self, Names, SIDES};
-use crate::{Face, FaceEdits, Landmark, MouthKind, PartEdit, PartKind, Selector};
+use crate::{Face, FaceEdits, Landmark, MouthKind, PartKind, Selector};
 
 /// A vertex is part of a feature if it moves more than this share of the most that any does.
 const STRONG: f32 = 0.3;
@@ -25,7 +25,7 @@ pub fn eyes_from_shapes(
     edits: &FaceEdits,
 ) -> Option<FaceEdits> {
     let (names, frame) = ([Landmark::LeftEye, Landmark::RightEye], found.map_or_else(|frame| frame, Face::frame));
-    if Landmark::HANDLES[..2].as_flattened().iter().chain(&names).any(|&name| edits.pin(name).is_some()) {
+    if edits.pins_an_eye() {
         return None;
     }
     let is_pair = |lids: Vec<(Vec3, Vec3)>| {
@@ -51,7 +51,7 @@ pub fn eyes_from_shapes(
     let mut edits = edits.clone();
     names.into_iter().zip(eyes).for_each(|(name, at)| edits.set_pin(name, at));
     if let beads @ [_, _] = &whole_shells(mesh, named(morphs, name))[..] {
-        beads.iter().for_each(|&at| suggest(&mut edits, at, PartKind::Eyeball));
+        beads.iter().for_each(|&at| edits.suggest_part(Selector::Piece(at), PartKind::Eyeball));
     }
     Some(edits)
 }
@@ -76,13 +76,11 @@ pub fn mouth_from_shapes(mesh: &Mesh, morphs: &[Morph], face: &Face, edits: &Fac
     let mut edits = edits.clone();
     let places = [bounds.min.x, bounds.max.x, middle.x, middle.x].map(|x| space.world(middle.with_x(x)));
     handles.into_iter().zip(places).for_each(|(name, at)| edits.set_pin(name, at));
-    whole_shells(mesh, [vowel]).into_iter().take(1).for_each(|at| suggest(&mut edits, at, PartKind::Lips));
+    whole_shells(mesh, [vowel])
+        .into_iter()
+        .take(1)
+        .for_each(|at| edits.suggest_part(Selector::Piece(at), PartKind::Lips));
     Some(edits)
-}
-
-/// It goes first, so that the user's own entries win.
-fn suggest(edits: &mut FaceEdits, at: Vec3, kind: PartKind) {
-    edits.parts.insert(0, PartEdit { select: Selector::Piece(at), kind });
 }
 
 /// A point on each shell that some shapes move, largest first, if they move each from end to end. Such a feature is stuck on.

@@ -50,8 +50,8 @@ impl<'a> Found<'a> {
         let space = Space::around(head.mesh)?;
         head.morphs.iter().try_for_each(|morph| morph.validate(head.mesh.positions.len()))?;
         head.skeleton.map_or(Ok(()), Skeleton::validate)?;
-        let (mesh, morphs, mut known) =
-            (space.mesh(head.mesh), space.morphs(head.morphs), known_of(head, space, options)?);
+        let (mesh, morphs) = (space.mesh(head.mesh), space.morphs(head.morphs));
+        let mut known = known_of(head, (&mesh, space), options)?;
         let face = find(&mesh, &morphs, &mut known, progress)?;
         Ok(Self { space, mesh, morphs, face, edits: known.edits })
     }
@@ -89,8 +89,12 @@ impl<'a> Found<'a> {
     }
 }
 
-/// What the options and a sound skeleton say of where a face is, in working space.
-pub(crate) fn known_of(head: &Head, space: Space, options: &FaceOptions) -> Result<sinew_face::FaceOptions> {
+/// What the options and a sound skeleton say of where a face is. It and `mesh` are in working space.
+pub(crate) fn known_of(
+    head: &Head,
+    (mesh, space): (&Mesh, Space),
+    options: &FaceOptions,
+) -> Result<sinew_face::FaceOptions> {
     let (skeleton, mut known) =
         (head.skeleton.map(|own| with_roles(&space.skeleton(own))), sinew_face::FaceOptions::default());
     let upright = skeleton.as_ref().filter(|skeleton| sinew_check::is_humanoid(skeleton));
@@ -100,7 +104,7 @@ pub(crate) fn known_of(head: &Head, space: Space, options: &FaceOptions) -> Resu
     known.edits = options.edits.clone().moved(|point| space.point(point), |direction| direction);
     // The command line overrides the file.
     known.edits.frame = options.frame()?.or(known.edits.frame);
-    sinew_open::recall(&space.mesh(head.mesh), &mut known);
+    sinew_open::recall(mesh, &mut known);
     Ok(known)
 }
 

@@ -82,7 +82,8 @@ pub(super) fn with_survey<T>(
 ) -> Result<T> {
     options.validate()?;
     let space = model.checked()?;
-    let (mesh, mut known) = (space.mesh(model.mesh), known_of(&model.head(), space, options)?);
+    let mesh = space.mesh(model.mesh);
+    let mut known = known_of(&model.head(), (&mesh, space), options)?;
     let frame = known.edits.frame.or(known.frame).unwrap_or_default();
     let mut survey = Survey::new(&mesh, model.paint, &known, progress);
     // A blink says where the eyes are, but pins on its lids would hide the eyeballs behind them.

@@ -72,6 +72,20 @@ impl RigJob {
         }
     }
 
+    /// The options, with what the edits, skeleton and prefix files hold.
+    pub(super) fn read_options(&self) -> Result<RigOptions> {
+        let mut options =
+            RigOptions { edits: read_edits(self.edits.as_ref(), &self.options.edits)?, ..self.options.clone() };
+        if let Some(path) = &self.skeleton {
+            options.skeleton = Some(sinew_formats::read_skeleton(path)?);
+        }
+        if let Some(path) = &self.prefix {
+            options.prefix = Some(sinew_formats::read_skeleton(path)?);
+            options.validate()?;
+        }
+        Ok(options)
+    }
+
     /// Checks what can be checked without reading a file.
     pub(super) fn validate(&self) -> Result<()> {
         self.options.validate()?;
@@ -96,14 +110,7 @@ pub(super) fn rig_with_doubts(job: &RigJob, progress: &Progress) -> Result<(Repo
     outputs.check(job.edits.iter().chain(&job.skeleton).chain(&job.prefix).chain([&job.input]))?;
     outputs.check(&job.options.networks.weights)?;
     let outputs = outputs.exporting(&job.export)?;
-    let mut options = RigOptions { edits: read_edits(job.edits.as_ref(), &job.options.edits)?, ..job.options.clone() };
-    if let Some(path) = &job.skeleton {
-        options.skeleton = Some(sinew_formats::read_skeleton(path)?);
-    }
-    if let Some(path) = &job.prefix {
-        options.prefix = Some(sinew_formats::read_skeleton(path)?);
-        options.validate()?;
-    }
+    let options = job.read_options()?;
     let shaping = job.face.as_ref().map(|own| face::with_edits(own, &options.edits)).transpose()?;
     let read = if job.existing == ExistingRig::Keep { read_for } else { read_still };
     let document = read(&outputs, &job.input, progress)?;

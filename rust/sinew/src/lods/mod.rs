@@ -76,7 +76,7 @@ pub fn lods(model: &Model, options: &LodOptions, progress: &Progress) -> Result<
     if options.split_head && !has_head && morphs.is_empty() {
         return Err(Error::InvalidInput("it has no head joint and no shapes, so its head cannot be split off".into()));
     }
-    let known = known_of(&model.head(), space, &FaceOptions::default())?;
+    let known = known_of(&model.head(), (&mesh, space), &FaceOptions::default())?;
     let features = features::find(&mesh, &morphs, &known, &progress.span(0.0, 0.1))?;
     let Model { normals, uvs, colours, .. } = *model;
     let source = Source { mesh: &mesh, rig, morphs: &morphs, normals, uvs, colours, features: &features };

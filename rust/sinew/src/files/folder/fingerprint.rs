@@ -11,7 +11,7 @@ use sinew_core::{Progress, Result};
 
 use super::cannot;
 use crate::{
-    files::{RigJob, read_edits},
+    files::RigJob,
     models::{self, Model},
     neural::Networks,
 };
@@ -31,15 +31,10 @@ impl Settings {
     pub fn of(template: &RigJob, progress: &Progress) -> Result<Self> {
         let mut job = template.clone();
         (job.input, job.output) = (PathBuf::new(), PathBuf::new());
-        let mut files: Vec<PathBuf> = job.edits.iter().chain(&job.skeleton).chain(&job.prefix).cloned().collect();
+        job.options = template.read_options()?;
+        let mut files: Vec<PathBuf> =
+            [job.edits.take(), job.skeleton.take(), job.prefix.take()].into_iter().flatten().collect();
         let options = &mut job.options;
-        options.edits = read_edits(job.edits.take().as_ref(), &options.edits)?;
-        for (path, skeleton) in [(job.skeleton.take(), &mut options.skeleton), (job.prefix.take(), &mut options.prefix)]
-        {
-            if let Some(path) = path {
-                *skeleton = Some(sinew_formats::read_skeleton(path)?);
-            }
-        }
         options.validate()?;
         Networks::open(options.method, options.skin_method, &options.networks, &mut Vec::new())?;
 
